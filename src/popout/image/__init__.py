@@ -1,0 +1,1 @@
+"""Reading, writing, resizing and colour: the only place that touches picture files."""

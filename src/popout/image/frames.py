@@ -1,0 +1,70 @@
+"""Finding the picture inside letterbox bars or a frame."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from popout._types import Array, Box, Pixels
+
+_FRAME_BAND = 30
+_FLAT = 12
+"""How far a bar's pixels may stray from its colour: JPEG noise, mostly."""
+
+
+def _from_each_side(array: Array) -> tuple[Array, ...]:
+    """Views whose first row is the left, top, right and bottom side."""
+    return array.swapaxes(0, 1), array, array.swapaxes(0, 1)[::-1], array[::-1]
+
+
+def _inside(rgb: Pixels, depths: list[int]) -> Box:
+    height, width = rgb.shape[:2]
+    inner = Box(depths[0], depths[1], width - depths[2], height - depths[3])
+    return (
+        inner
+        if min(inner.size) >= 8 and not is_flat(rgb[inner.window])
+        else Box(0, 0, width, height)
+    )
+
+
+def is_flat(rgb: Pixels) -> bool:
+    """Whether the picture is one colour, give or take rounding."""
+    return all(max(np.ptp(part[..., c]) for c in range(3)) <= 2 for part in (rgb[::16, ::16], rgb))
+
+
+def _bar(lines: Pixels, share: float) -> int:
+    """The depth of a flat band that ends in an edge along ``share`` of its length, else 0."""
+    lines, colour = lines[:, :: max(1, lines.shape[1] // 64)], lines[0, 0].astype(np.int16)
+    if np.abs(lines[0] - colour).max() > _FLAT:
+        return 0
+    off = (np.abs(lines[: len(lines) // 2] - colour).max(axis=2) > _FLAT).mean(axis=1)
+    depth = int(np.argmax(off > 0.02))
+    edge = np.flatnonzero(off[depth : depth + 4] >= share)  # Ringing may come just before it.
+    return depth + int(edge[0]) if depth and len(edge) else 0
+
+
+def inside_bars(rgb: Pixels, share: float = 0.9) -> Box:
+    """The part between flat bars on opposite sides, whose inner edge spans ``share`` of a side."""
+    sides, depths = _from_each_side(rgb), [0, 0, 0, 0]
+    for first in (0, 1):
+        if (near := _bar(sides[first], share)) and (far := _bar(sides[first + 2], share)):
+            depths[first], depths[first + 2] = near, far
+    return _inside(rgb, depths)
+
+
+def inside_frame(rgb: Pixels) -> Box:
+    """The part inside a frame, by the rule in the ranking authors' code.
+
+    A frame is a line among the outer 30 that is over 60% Canny edge, on at least two sides. A
+    side without such a line loses as much as the deepest one found. Wider plain mats count too.
+    """
+    bars = inside_bars(rgb, 0.6)
+    if bars.size != (rgb.shape[1], rgb.shape[0]):
+        return bars
+    band, depths = min(_FRAME_BAND, min(rgb.shape[:2]) // 6), []
+    for lines in _from_each_side(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)):
+        edges = cv2.Canny(np.ascontiguousarray(lines[: band + 1]), 40, 100)[:band]
+        found = np.flatnonzero(edges.sum(axis=1, dtype=np.int32) > 0.6 * 255 * edges.shape[1])
+        depths.append(int(found[-1]) + 2 if len(found) else 0)
+    framed = np.count_nonzero(depths) >= 2
+    return _inside(rgb, [(depth or max(depths)) * framed for depth in depths])

@@ -1,0 +1,204 @@
+"""The one reader: a path, bytes, a file, a Pillow image or an array becomes a :class:`Source`."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, TypeAlias
+
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from popout._threads import SharedSetting
+from popout._types import Array, Map, Pixels, Size
+from popout.errors import ImageError, LimitError, PopoutError, cause
+from popout.image import pixels, profiles
+from popout.image.credit import Credit
+from popout.image.formats import MAX_PIXELS, READABLE
+
+Readable: TypeAlias = "str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Array | Source"
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+
+_TURN = Image.Transpose
+_UPRIGHT = {
+    2: _TURN.FLIP_LEFT_RIGHT,
+    3: _TURN.ROTATE_180,
+    4: _TURN.FLIP_TOP_BOTTOM,
+    5: _TURN.TRANSPOSE,
+    6: _TURN.ROTATE_270,
+    7: _TURN.TRANSVERSE,
+    8: _TURN.ROTATE_90,
+}
+_SIDEWAYS = (_TURN.TRANSPOSE, _TURN.ROTATE_270, _TURN.TRANSVERSE, _TURN.ROTATE_90)
+
+
+@contextlib.contextmanager
+def _lift_pillow_limit() -> Iterator[None]:
+    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        yield
+    finally:
+        Image.MAX_IMAGE_PIXELS = limit
+
+
+_our_limit_only = SharedSetting(_lift_pillow_limit)
+
+
+class Source:
+    """An upright picture with its profile and credit. A JPEG is decoded only as far as needed.
+
+    Parameters
+    ----------
+    image
+        A path, the bytes of a file, a binary file, a Pillow image, or an RGB array.
+    name
+        What errors call it. By default the path, or the kind of thing it is.
+    max_pixels
+        A larger picture is refused from its header.
+
+    Attributes
+    ----------
+    size
+        (width, height) as displayed.
+    profile
+        The ICC profile of :meth:`pixels`; None means sRGB.
+    frames
+        How many frames or pages the file has. Only the primary one is read.
+    """
+
+    def __init__(self, image: Readable, *, name: str = "", max_pixels: int = MAX_PIXELS) -> None:
+        self.name = name or _name(image)
+        self.size: Size = (0, 0)
+        self.profile: bytes | None = None
+        self.credit, self.frames = Credit(), 1
+        self._max_pixels, self._jpeg = max_pixels, b""
+        self._turn: Image.Transpose | None = None
+        self._decoded: dict[int, Pixels] = {}
+        with self._reading():
+            if isinstance(image, np.ndarray):
+                self._check_size(image.shape[1::-1] if image.ndim > 1 else (1, 1))
+                self._keep(1, pixels.from_array(image))
+            elif isinstance(image, Image.Image):
+                self._check_size(image.size)
+                self._load(image)
+            elif isinstance(image, str | os.PathLike):
+                with Path(image).open("rb") as file:
+                    self._open(file)
+            elif isinstance(image, bytes | bytearray | memoryview):
+                self._open(io.BytesIO(image))
+            elif hasattr(image, "read"):
+                self._open(io.BytesIO(image.read()))
+            else:
+                raise TypeError("expected a path, bytes, a file, a Pillow image or an array")
+
+    def pixels(self, scale: float = 1.0) -> Pixels:
+        """Return read-only RGB or RGBA in :attr:`profile`, at least ``scale`` times full size."""
+        shrink = next((n for n in (8, 4, 2) if self._jpeg and n * scale <= 1), 1)
+        if shrink not in self._decoded:
+            with self._reading():
+                with _our_limit_only:
+                    image = Image.open(io.BytesIO(self._jpeg), formats=["JPEG"])
+                image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))
+                self._keep(shrink, self._upright(image))
+        return self._decoded[shrink]
+
+    def _open(self, file: IO[bytes]) -> None:
+        if not file.seekable():
+            file = io.BytesIO(file.read())
+        if not file.read(1):
+            raise ValueError("the file is empty")
+        with _our_limit_only:
+            image = Image.open(file, formats=READABLE)
+        self._check_size(image.size)
+        self.frames = getattr(image, "n_frames", 1)
+        if image.format in ("JPEG", "MPO"):
+            self._describe(image)
+            file.seek(0)
+            self._jpeg = file.read()
+        else:
+            huge = image.width * image.height > (Image.MAX_IMAGE_PIXELS or 0)
+            with _our_limit_only if huge else contextlib.nullcontext():
+                self._load(image)
+
+    def _load(self, image: Image.Image) -> None:
+        image.load()  # Some formats settle their orientation and metadata only now.
+        self._describe(image)
+        self._keep(1, self._upright(image))
+
+    def _describe(self, image: Image.Image) -> None:
+        try:
+            exif = image.getexif()
+            self._turn = _UPRIGHT.get(exif.get(ExifTags.Base.Orientation, 1))
+            self.credit = Credit.read(image, exif)
+        except Exception:  # Viewers show a photo with damaged metadata as it is stored.
+            pass
+        self.size = (image.height, image.width) if self._turn in _SIDEWAYS else image.size
+        profile = image.info.get("icc_profile")
+        if profile and profiles.differs_from_srgb(profile):
+            self.profile = profile
+
+    def _upright(self, image: Image.Image) -> Pixels:
+        return pixels.from_pillow(image if self._turn is None else image.transpose(self._turn))
+
+    def _keep(self, shrink: int, decoded: Pixels) -> None:
+        decoded.flags.writeable = False
+        self._decoded[shrink] = decoded
+        if shrink == 1:
+            self.size = decoded.shape[1], decoded.shape[0]
+
+    def _check_size(self, size: tuple[int, ...]) -> None:
+        if size[0] * size[1] > self._max_pixels:
+            raise LimitError(
+                f"{self.name}: {size[0]}x{size[1]} is over the limit of {self._max_pixels:,} pixels"
+            )
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (PopoutError, MemoryError):
+            raise
+        except UnidentifiedImageError:
+            raise ImageError(f"{self.name}: not a picture, or a damaged one") from None
+        except Exception as error:  # Decoders raise many kinds.
+            raise ImageError(f"{self.name}: {cause(error)}") from error
+
+
+def read(image: Readable, *, name: str = "", max_pixels: int = MAX_PIXELS) -> Source:
+    """Return ``image`` as a :class:`Source`, which it may be already."""
+    return image if isinstance(image, Source) else Source(image, name=name, max_pixels=max_pixels)
+
+
+def read_map(image: Readable, *, name: str = "") -> Map:
+    """Return a saliency map or a mask as float32 (H, W) in 0..1.
+
+    Stored values are taken as they are, without a colour profile. Colour is averaged, and
+    transparent pixels are 0. Whole numbers that are all 0 or 1 mean a mask.
+    """
+    if (
+        isinstance(image, np.ndarray)
+        and image.ndim == 2
+        and image.size
+        and image.dtype.kind in "fb"
+    ):
+        try:
+            return pixels.unit_floats(image)
+        except ValueError as error:
+            raise ImageError(f"{name or 'map'}: {error}") from None
+    values = read(image, name=name).pixels()
+    grey = values[..., :3].sum(axis=2, dtype=np.float32) / 3
+    if values.shape[2] == 4:
+        grey *= values[..., 3] / np.float32(255)
+    return grey if grey.max() <= 1 else grey / 255
+
+
+def _name(image: object) -> str:
+    if isinstance(image, str | os.PathLike):
+        return os.fsdecode(image)
+    name = getattr(image, "filename", "") or getattr(image, "name", "")
+    return name if name and isinstance(name, str) else type(image).__name__

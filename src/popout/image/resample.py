@@ -1,0 +1,54 @@
+"""Resizing pictures and maps, and scaling a map's values."""
+
+from __future__ import annotations
+
+import math
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from popout._types import Array, Map, Pixels, Size
+
+
+def size_of(array: Array) -> Size:
+    """(width, height)."""
+    return array.shape[1], array.shape[0]
+
+
+def fit_area(size: Size, area: int) -> Size:
+    """The largest size of about this shape with at most ``area`` pixels; never an enlargement."""
+    scale = min(1.0, math.sqrt(area / (size[0] * size[1])))
+    width, height = (min(area, max(1, round(side * scale))) for side in size)
+    return width, height
+
+
+def resize(array: Array, size: Size) -> Array:
+    """Resize quickly, for analysis: averaging when shrinking, linear when enlarging."""
+    while array.shape[1] >= 4 * size[0] and array.shape[0] >= 4 * size[1]:
+        array = cv2.resize(array, (array.shape[1] // 2, array.shape[0] // 2))
+    if size_of(array) == size:
+        return array
+    shrinks = array.shape[1] > 1.5 * size[0] or array.shape[0] > 1.5 * size[1]
+    return cv2.resize(array, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def resize_finely(
+    pixels: Pixels, size: Size, box: tuple[float, float, float, float] | None = None
+) -> Pixels:
+    """Resize a picture, or ``box`` of it, for people to look at: Lanczos, weighted by alpha."""
+    image = Image.fromarray(pixels)
+    return np.asarray(image.resize(size, Image.Resampling.LANCZOS, box, reducing_gap=3.0))
+
+
+def stretch(values: Array) -> Map:
+    """Scale to span 0..1. Values that differ only by rounding become 0."""
+    low, high = float(values.min()), float(values.max())
+    if high - low <= 1e-6 * max(abs(low), abs(high)):
+        return np.zeros(values.shape, np.float32)
+    return np.minimum((values - low) / (high - low), 1, dtype=np.float32)
+
+
+def to_bytes(values: Map) -> Pixels:
+    """Return a map in 0..1 as uint8."""
+    return cv2.convertScaleAbs(values, alpha=255)

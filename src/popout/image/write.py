@@ -1,0 +1,72 @@
+"""The one writer: pixels with their profile and credit become a file."""
+
+from __future__ import annotations
+
+import dataclasses
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from popout._files import write_atomically
+from popout._options import number, parsed
+from popout._types import Pixels
+from popout.errors import OptionError, StorageError, cause
+from popout.image import formats, profiles
+from popout.image.credit import Credit
+
+_LONGEST_SIDE = {"JPEG": 65500, "WEBP": 16383, "AVIF": 32768}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Picture:
+    """A result that can be saved as it is, in the colour space of the photo that it came from."""
+
+    pixels: Pixels
+    profile: bytes | None = None
+    credit: Credit = dataclasses.field(default_factory=Credit)
+
+    def srgb(self) -> Pixels:
+        """Return the pixels as a writable sRGB array."""
+        return np.require(profiles.to_srgb(self.pixels, self.profile), requirements="CW")
+
+    def encode(self, format: str, quality: int | None = None) -> bytes:
+        """Return the bytes of a file. JPEG has no alpha, so it is flattened on white.
+
+        ``quality`` runs from 1 to 100, for JPEG and WebP (90 by default) and AVIF (75).
+        """
+        format, image = formats.writable(format), Image.fromarray(self.pixels)
+        if quality is not None:
+            quality = parsed("quality", number(1, 100, whole=True), quality)
+        if max(image.size) > _LONGEST_SIDE.get(format, 2**31):
+            raise OptionError(
+                f"format: {format} holds at most {_LONGEST_SIDE[format]} pixels a side"
+            )
+        if format == "JPEG" and image.mode == "RGBA":
+            white = profiles.from_srgb(np.full((1, 1, 3), 255, np.uint8), self.profile)
+            flat = Image.new("RGB", image.size, tuple(white.ravel().tolist()))
+            flat.paste(image, mask=image)
+            image = flat
+        settings: dict[str, dict[str, Any]] = {
+            "PNG": {"compress_level": 2},
+            "JPEG": {"quality": quality or 90},
+            "WEBP": {"quality": quality or 90, "lossless": quality == 100},
+            "AVIF": {"quality": quality or 75, "speed": 8, "max_threads": 1},
+            "TIFF": {"compression": "tiff_adobe_deflate"},
+        }
+        options = settings[format] | self.credit.save_options(format)
+        if self.profile:
+            options["icc_profile"] = self.profile
+        file = io.BytesIO()
+        try:
+            image.save(file, format, **options)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise StorageError(f"cannot be encoded as {format}: {cause(error)}") from error
+        return file.getvalue()
+
+    def save(self, path: str | os.PathLike[str], quality: int | None = None) -> None:
+        """Write a file atomically, in the format that its extension names."""
+        write_atomically(path, self.encode(Path(path).suffix, quality))
