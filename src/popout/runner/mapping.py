@@ -1,0 +1,141 @@
+"""Feeding a pool: few items in flight, results in order, and a second try for lost items."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import dataclasses
+import itertools
+import queue
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any, Generic, TypeVar
+
+from popout._options import number, parsed
+from popout.runner.pools import DaskPool, LocalPool, Pool
+from popout.runner.work import NeedsRoomError, Reply, WorkerLostError, work
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_LOOKAHEAD = 32
+"""How far, in chunks for each worker, the others may run ahead of a slow item."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Outcome(Generic[Item, Value]):
+    """What became of one item: its value, or else its error."""
+
+    item: Item
+    value: Value | None
+    error: Exception | None
+
+    def result(self) -> Value:
+        """Return the value, or raise the error."""
+        if self.error is not None:
+            raise self.error
+        return self.value  # type: ignore[return-value]
+
+
+def run(
+    function: Callable[[Item], Value],
+    items: Iterable[Item],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    shortcut: Callable[[Item], Value | None] = lambda _: None,
+) -> Generator[Outcome[Item, Value]]:
+    """Yield an outcome for each item, lazily and in order.
+
+    Parameters
+    ----------
+    function
+        Sent to the workers by cloudpickle. An error that it raises fails only that item.
+    jobs
+        Worker processes; by default one for each core that this process may use. With
+        ``scheduler``, the tasks in flight. A single item is done in this process.
+    scheduler
+        The address of a Dask scheduler.
+    shortcut
+        Runs here first. If it returns a value, the item needs no worker.
+    """
+    if jobs is not None:
+        jobs = parsed("jobs", number(1, whole=True), jobs)
+    rest = iter(items)
+    head = list(itertools.islice(rest, 2))
+    if len(head) < 2 and scheduler is None:
+        for item in head:
+            value = shortcut(item)
+            reply: Reply = work(function, head, None)[0] if value is None else (value, None)
+            yield Outcome(item, *reply)
+        return
+    pool: Pool = DaskPool(function, scheduler, jobs) if scheduler else LocalPool(function, jobs)
+    with contextlib.closing(pool):
+        yield from _Feeder(pool, itertools.chain(head, rest), shortcut)
+
+
+@dataclasses.dataclass
+class _Ticket:
+    item: Any
+    reply: Reply | None = None
+    deaths: int = 0
+
+
+class _Feeder:
+    def __init__(self, pool: Pool, items: Iterator[Any], shortcut: Callable[[Any], Any]) -> None:
+        self._pool, self._items, self._shortcut = pool, items, shortcut
+        self._unreported: collections.deque[_Ticket] = collections.deque()
+        self._flying: dict[Any, list[_Ticket]] = {}
+        self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        # Items that need much memory, or were there when a worker died, go one at a time.
+        self._lane: collections.deque[_Ticket] = collections.deque()
+        self._in_lane: Any = None
+
+    def __iter__(self) -> Iterator[Outcome[Any, Any]]:
+        self._fill()
+        while self._unreported:
+            if self._unreported[0].reply is None:
+                with contextlib.suppress(queue.Empty):  # The timeout lets Ctrl-C in on Windows.
+                    self._collect(self._finished.get(timeout=0.5))
+                self._fill()
+                continue
+            ticket = self._unreported.popleft()
+            yield Outcome(ticket.item, *ticket.reply)  # type: ignore[misc]
+            if not self._unreported or not self._flying:
+                self._fill()
+
+    def _fill(self) -> None:
+        capacity, size = self._pool.capacity(), self._pool.chunk
+        if self._lane and self._in_lane is None and len(self._flying) < capacity:
+            self._in_lane = self._submit([self._lane.popleft()], alone=True)
+        while len(self._flying) < capacity:
+            chunk: list[_Ticket] = []
+            room = _LOOKAHEAD * capacity * size - len(self._unreported)
+            for item in itertools.islice(self._items, max(0, room)):
+                value = self._shortcut(item)
+                self._unreported.append(_Ticket(item, None if value is None else (value, None)))
+                if value is None:
+                    chunk.append(self._unreported[-1])
+                    if len(chunk) == size:
+                        break
+            if not chunk:
+                return
+            self._submit(chunk, alone=False)
+
+    def _submit(self, chunk: list[_Ticket], alone: bool) -> Any:
+        future = self._pool.submit([ticket.item for ticket in chunk], alone)
+        self._flying[future] = chunk
+        future.add_done_callback(self._finished.put)
+        return future
+
+    def _collect(self, future: Any) -> None:
+        chunk, replies = self._flying.pop(future), self._pool.collect(future)
+        if future is self._in_lane:
+            self._in_lane = None
+        for index, ticket in enumerate(chunk):
+            ticket.deaths += replies is None
+            if ticket.deaths > 1:
+                ticket.reply = None, WorkerLostError("its worker died twice, perhaps out of memory")
+            elif replies is None or isinstance(replies[index][1], NeedsRoomError):
+                self._lane.append(ticket)
+            else:
+                ticket.reply = replies[index]
