@@ -1,0 +1,11 @@
+"""Speed and accuracy beside the peers. Importing this package limits every library to one thread."""
+
+import os
+
+for _name in (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+    "VIPS_CONCURRENCY",
+):
+    os.environ[_name] = "1"

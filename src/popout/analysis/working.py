@@ -1,0 +1,44 @@
+"""The small sRGB copy of a photo that detectors see."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from popout._types import Map, Pixels
+from popout.image import profiles
+from popout.image.read import Source
+from popout.image.resample import fit_area, resize
+
+AREA = 160_000
+"""The most pixels in a working copy. The papers' photos, at most 400 a side, are left whole."""
+
+
+class WorkingCopy(NamedTuple):
+    """Read-only RGB, and the photo's opacity at the same size if any of it is transparent."""
+
+    rgb: Pixels
+    opacity: Map | None
+
+
+def working_copy(source: Source) -> WorkingCopy:
+    """Reduce ``source``, and lay any transparent part on a colour that sets off the rest."""
+    size = fit_area(source.size, AREA)
+    # A JPEG decodes fastest at an eighth, a quarter or half size; a little short will do.
+    pixels = source.pixels(0.8 * size[0] / source.size[0])
+    if pixels.shape[2] == 3 or pixels[..., 3].min() == 255:
+        if pixels.shape[0] < size[1]:
+            size = pixels.shape[1], pixels.shape[0]
+        rgb, opacity = profiles.to_srgb(resize(pixels, size)[..., :3], source.profile), None
+    else:
+        weighted = resize(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), size)
+        straight = profiles.to_srgb(cv2.cvtColor(weighted, cv2.COLOR_mRGBA2RGBA), source.profile)
+        opacity = weighted[..., 3] / np.float32(255)
+        seen = straight[..., :3] * opacity[..., None]
+        backdrop = 64 if seen.sum() > 3 * 190 * opacity.sum() else 255
+        rgb = np.rint(seen + backdrop * (1 - opacity[..., None])).astype(np.uint8)
+    rgb = np.ascontiguousarray(rgb)
+    rgb.flags.writeable = False
+    return WorkingCopy(rgb, opacity)

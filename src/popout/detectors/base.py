@@ -1,0 +1,53 @@
+"""What every detector takes and returns."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from popout._options import Options
+from popout._types import Array, Box, Map, Pixels
+from popout.errors import OptionError
+
+if TYPE_CHECKING:
+    from popout.regions import Regions
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Detection:
+    """A detector's findings, at the size of the picture that it was given."""
+
+    map: Map
+    stages: Mapping[str, Callable[[], Map]] = dataclasses.field(default_factory=dict)
+    """The steps before ``map``, in order. Each is painted only when someone asks."""
+    regions: Regions | None = None
+    probability: bool = False
+    """Whether ``map`` is a probability, rather than a ranking stretched to 0..1."""
+    meaning: Array | None = None
+    """Unit vectors (C, h, w) at any resolution, alike where the picture shows the same thing."""
+
+
+class Detector(Options):
+    """A configured method. Its parameters are fields declared with ``option``."""
+
+    strips_frames: ClassVar[bool] = False
+    """Whether it must not see a photo's frame, because it takes the border for background."""
+
+    def detect(self, rgb: Pixels) -> Detection:
+        """Analyse a working copy: read-only uint8 sRGB (H, W, 3) that is not one flat colour."""
+        raise NotImplementedError
+
+    def detect_with(self, rgb: Pixels, prior: Map) -> Detection:
+        """Like :meth:`detect`, with outside knowledge of the subject added to the queries."""
+        raise OptionError("prior: only the methods guided, ranking and mr take one")
+
+    def refine(self, rgb: Pixels, saliency: Map) -> Detection:
+        """Improve another method's map of ``rgb`` by ranking."""
+        raise OptionError("refine: only the methods guided, ranking and mr refine a map")
+
+    def content(self, rgb: Pixels) -> Box:
+        """The part of the working copy to analyse. The rest scores 0."""
+        from popout.image import frames
+
+        return frames.inside_frame(rgb) if self.strips_frames else frames.inside_bars(rgb)

@@ -1,0 +1,1 @@
+"""Cues per pixel and per region."""

@@ -1,0 +1,6 @@
+"""Ways to divide a picture, all giving one :class:`Regions` type."""
+
+from popout.regions.partition import Regions
+from popout.regions.slic import slic
+
+__all__ = ["Regions", "slic"]

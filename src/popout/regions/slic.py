@@ -1,0 +1,183 @@
+"""SLIC superpixels (Achanta et al., 2012), arranged so that every pixel loop vectorises.
+
+Each pixel chooses among the centres of the 3×3 grid cells around it. For one row of cells, the
+candidates are spread out into arrays as wide as the picture, so the inner loop runs along whole
+rows. Centres are refined on a subsample, and only the last assignment sees every pixel.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from popout._jit import kernel
+from popout._types import Array
+from popout.regions.partition import Regions
+
+_ITERATIONS = 5
+_SAMPLES = 5
+"""The subsample keeps at least this many pixels along a superpixel's side."""
+
+
+def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
+    """Divide Lab planes (3, H, W) into about ``count`` connected superpixels, in raster order.
+
+    A higher ``compactness`` gives squarer superpixels; a lower one follows colour more closely.
+    """
+    height, width = lab.shape[1:]
+    step = max(2.0, math.sqrt(height * width / count))
+    rows = min(count, max(1, round(height / step)))
+    columns = min(max(1, round(count / rows)), max(1, round(width / step)))
+    # Positions are scaled so that they count like colours in the distance.
+    unit = compactness / math.sqrt(height * width / (rows * columns))
+    xs, ys = (unit * np.arange(side, dtype=np.float32) for side in (width, height))
+    cell_x = (np.arange(width) * columns // width).astype(np.int32)
+    cell_y = (np.arange(height) * rows // height).astype(np.int32)
+
+    skip = max(1, min(height // rows, width // columns) // _SAMPLES)
+    some = slice(skip // 2, None, skip)
+    sample = [
+        a.copy() for a in (lab[:, some, some], xs[some], ys[some], cell_x[some], cell_y[some])
+    ]
+    labels = sample[4][:, None] * np.int32(columns) + sample[3]
+    centres = np.zeros((rows * columns, 5), np.float32)
+    for iteration in range(_ITERATIONS):
+        if iteration:
+            _assign(
+                *sample, columns, centres, np.empty((6, 9, labels.shape[1]), np.float32), labels
+            )
+        _update(*sample[:3], labels, np.zeros((len(centres), 6), np.float32), centres)
+
+    labels = np.empty((height, width), np.int32)
+    _assign(
+        lab, xs, ys, cell_x, cell_y, columns, centres, np.empty((6, 9, width), np.float32), labels
+    )
+    smallest = height * width // (4 * len(centres))
+    found = _connect(labels, centres, smallest, np.empty((labels.size + 1, 4), np.int32))
+    return Regions(labels, found)
+
+
+@kernel
+def _assign(
+    lab: Array,
+    xs: Array,
+    ys: Array,
+    cell_x: Array,
+    cell_y: Array,
+    columns: int,
+    centres: Array,
+    spread: Array,
+    labels: Array,
+) -> None:
+    rows, width = len(centres) // columns, len(xs)
+    best = np.empty(width, np.float32)
+    winner = np.empty(width, np.float32)
+    ready = -1
+    for y in range(len(ys)):
+        first, last = max(cell_y[y] - 1, 0), min(cell_y[y] + 1, rows - 1)
+        while ready < last:  # A row of centres is spread once, and serves three rows of cells.
+            ready += 1
+            for shift in range(3):
+                slot = ready % 3 * 3 + shift
+                for x in range(width):
+                    k = ready * columns + min(max(cell_x[x] + shift - 1, 0), columns - 1)
+                    for c in range(4):
+                        spread[c, slot, x] = centres[k, c]
+                    spread[4, slot, x] = (centres[k, 4] - xs[x]) ** 2
+                    spread[5, slot, x] = k
+        light, green, blue, at = lab[0, y], lab[1, y], lab[2, y], ys[y]
+        for x in range(width):
+            best[x] = np.inf
+        for candidate in range(3 * first, 3 * last + 3):
+            slot = candidate % 9
+            cl, ca, cb = spread[0, slot], spread[1, slot], spread[2, slot]
+            cy, across, index = spread[3, slot], spread[4, slot], spread[5, slot]
+            for x in range(width):
+                dl, da, db, dy = light[x] - cl[x], green[x] - ca[x], blue[x] - cb[x], at - cy[x]
+                distance = dl * dl + da * da + db * db + dy * dy + across[x]
+                old, new, least = winner[x], index[x], best[x]
+                winner[x] = new if distance < least else old
+                best[x] = min(distance, least)
+        row = labels[y]
+        for x in range(width):
+            row[x] = np.int32(winner[x])
+
+
+@kernel
+def _update(lab: Array, xs: Array, ys: Array, labels: Array, sums: Array, centres: Array) -> None:
+    for y in range(len(ys)):
+        for x in range(len(xs)):
+            k = np.uint32(labels[y, x])
+            for c in range(3):
+                sums[k, c] += lab[c, y, x]
+            sums[k, 3] += ys[y]
+            sums[k, 4] += xs[x]
+            sums[k, 5] += np.float32(1)
+    for k in range(len(centres)):
+        if sums[k, 5]:
+            for c in range(5):
+                centres[k, c] = sums[k, c] / sums[k, 5]
+
+
+_START, _CLUSTER, _PARENT, _AREA = range(4)
+
+
+@kernel
+def _root(runs: Array, run: int) -> int:
+    while runs[run, _PARENT] != run:
+        runs[run, _PARENT] = runs[runs[run, _PARENT], _PARENT]
+        run = runs[run, _PARENT]
+    return run
+
+
+@kernel
+def _connect(labels: Array, centres: Array, smallest: int, runs: Array) -> int:
+    """Renumber by connected pieces. A small piece joins the likest one before it."""
+    height, width = labels.shape
+    count = above = 0
+    for y in range(height):
+        row, first, last = labels[y], count, -1
+        for x in range(width):
+            runs[count, _START] = y * width + x
+            count += row[x] != last
+            last = row[x]
+        runs[count, _START] = (y + 1) * width
+        for run in range(first, count):
+            start, stop = runs[run, _START], runs[run + 1, _START]
+            runs[run, _CLUSTER], runs[run, _PARENT] = row[start - y * width], run
+            runs[run, _AREA] = stop - start
+            while y:
+                if runs[above, _CLUSTER] == runs[run, _CLUSTER]:
+                    a, b = _root(runs, above), _root(runs, run)
+                    if a != b:
+                        runs[max(a, b), _PARENT] = min(a, b)
+                        runs[min(a, b), _AREA] += runs[max(a, b), _AREA]
+                end = runs[above + 1, _START] + width
+                above += end <= stop
+                if end >= stop:
+                    break
+
+    flat, found = labels.reshape(-1), 0
+    origin = np.empty(count, np.int32)
+    for run in range(count):
+        start, root = runs[run, _START], _root(runs, run)
+        if root != run:
+            label = flat[runs[root, _START]]
+        elif runs[run, _AREA] >= smallest or run == 0:
+            label, origin[found] = found, runs[run, _CLUSTER]
+            found += 1
+        else:
+            label, least = 0, np.inf
+            for at in (start - 1 if start % width else -1, start - width):
+                if at >= 0:
+                    distance = 0.0
+                    for c in range(3):
+                        distance += (
+                            centres[origin[flat[at]], c] - centres[runs[run, _CLUSTER], c]
+                        ) ** 2
+                    if distance < least:
+                        label, least = flat[at], distance
+        for at in range(np.uint32(start), np.uint32(runs[run + 1, _START])):
+            flat[at] = label
+    return found

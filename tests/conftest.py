@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of research data. Tests that ask for it skip when it is absent."""
+    folder = Path(os.environ.get("POPOUT_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the research data is absent; set POPOUT_DATA to its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return ROOT / "samples"
