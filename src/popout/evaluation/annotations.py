@@ -1,0 +1,161 @@
+"""Boxes and fixations from tables: CSV as spreadsheets save it, and OSIE's MATLAB file."""
+
+from __future__ import annotations
+
+import collections
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from popout._options import box
+from popout._types import Array, Box
+from popout.errors import DataError, cause
+
+_NAMES = {
+    "image": "image imagename imageid imagefile imagepath img photo picture file filename path "
+    "stimulus name",
+    "person": "person annotator user userid labeller labeler subject observer participant",
+    "left": "left xmin x1 minx",
+    "top": "top ymin y1 miny",
+    "right": "right xmax x2 maxx",
+    "bottom": "bottom ymax y2 maxy",
+    "width": "width w",
+    "height": "height h",
+    "x": "x fixx",
+    "y": "y fixy",
+}
+_SHAPES = (
+    ("left", "top", "right", "bottom"),
+    ("left", "top", "width", "height"),
+    ("x", "y", "width", "height"),
+    ("x", "y"),
+)
+
+
+class Annotations(NamedTuple):
+    """One of the two is filled, by the photo's name as the file writes it."""
+
+    boxes: dict[str, dict[str, list[Box]]]
+    """Each person's boxes. Without a column for people, all belong to one."""
+    points: dict[str, Array]
+    """(N, 2): x and y, where the top left pixel is at 0, 0."""
+
+
+class NoHeaderError(DataError):
+    """A table that holds neither boxes nor fixations."""
+
+
+def read_annotations(path: Path) -> Annotations:
+    """Read a table with a header row, or a ``.mat`` file of fixations."""
+    if path.suffix.lower() == ".mat":
+        return Annotations({}, _matlab_fixations(path))
+    boxes: dict[str, dict[str, list[Box]]] = {}
+    points = collections.defaultdict(list)
+    largest = 0.0
+    for where, cells, shape in _rows(path):
+        values = [_number(where, name, cells[name]) for name in shape]
+        largest = max(largest, *values)
+        if len(shape) == 2:
+            points[cells["image"]].append(values)
+            continue
+        if "width" in shape:
+            values[2:] = values[0] + values[2], values[1] + values[3]
+        try:
+            found = box(values)
+        except ValueError:
+            raise DataError(f"{where}: the box has no area") from None
+        boxes.setdefault(cells["image"], {}).setdefault(cells.get("person", ""), []).append(found)
+    if not boxes and not points:
+        raise DataError(f"{path}: there are no rows under the header")
+    if largest <= 1:
+        raise DataError(f"{path}: no coordinate is above 1; give pixels, not shares of the photo")
+    return Annotations(boxes, {name: np.array(found) for name, found in points.items()})
+
+
+def _rows(path: Path) -> Iterator[tuple[str, dict[str, str], Sequence[str]]]:
+    """Each row's place and its cells by role. The header decides the delimiter."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        for delimiter in ",;\t|":
+            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+            for header in reader:
+                columns = _columns(header)
+                shape = next((s for s in _SHAPES if {"image", *s} <= columns.keys()), None)
+                if shape:
+                    yield from ((*row, shape) for row in _body(path, reader, header, shape))
+                    return
+    except UnicodeDecodeError:
+        raise DataError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
+    except (OSError, csv.Error) as error:
+        raise DataError(f"{path}: {cause(error)}") from error
+    raise NoHeaderError(
+        f"{path}: no header row names the columns image, left, top, right, bottom (boxes) "
+        "or image, x, y (fixations)"
+    )
+
+
+def _body(
+    path: Path, reader: Iterator[list[str]], header: list[str], shape: Sequence[str]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    columns = _columns(header)
+    for row in reader:
+        if not "".join(row).strip() or row == header:
+            continue
+        where = f"{path}, line {reader.line_num}"  # type: ignore[attr-defined]
+        if "".join(row[len(header) :]).strip():
+            raise DataError(f"{where}: there are more cells than the header has")
+        cells = {role: "".join(row[at : at + 1]).strip() for role, at in columns.items()}
+        if row[0].startswith("#") and not any(cells[name] for name in shape):
+            continue
+        for role in ("image", "person"):
+            if cells.get(role) == "":
+                raise DataError(f"{where}: {role} is empty; fill it in on every row")
+        yield where, cells
+
+
+def _columns(header: Sequence[str]) -> dict[str, int]:
+    plain = [re.sub(r"\(.*\)|\[.*\]|[\W_]", "", cell.lower()) for cell in header]
+    found = {}
+    for role, names in _NAMES.items():
+        if name := next((name for name in names.split() if name in plain), None):
+            found[role] = plain.index(name)
+    return found
+
+
+def _number(where: str, name: str, text: str) -> float:
+    if re.fullmatch(r"[1-9]\d?,\d{3}", text):
+        raise DataError(f"{where}: {name} is {text!r}, which may be thousands or a decimal")
+    try:
+        value = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        value = math.nan
+    if not abs(value) < 1e9:
+        raise DataError(f"{where}: {name} must be a number of pixels, got {text!r}")
+    return value
+
+
+def _matlab_fixations(path: Path) -> dict[str, Array]:
+    from scipy.io import loadmat
+
+    def several(value: object) -> list[dict]:
+        return [value] if isinstance(value, dict) else list(value)  # type: ignore[call-overload]
+
+    try:
+        return {
+            str(photo["img"]): np.vstack(
+                [
+                    np.column_stack([one["fix_x"], one["fix_y"]])
+                    for one in several(photo["subjects"])
+                ]
+            )
+            - 1.0  # MATLAB counts from 1.
+            for photo in several(loadmat(path, simplify_cells=True)["fixations"])
+        }
+    except Exception as error:  # SciPy raises many kinds.
+        raise DataError(f"{path}: not fixations in OSIE's form: {cause(error)}") from error

@@ -1,0 +1,57 @@
+"""Ground truth from what people marked: masks, several people's boxes, and fixations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from popout._types import Array, Box, Size
+from popout.errors import DataError
+from popout.image.read import Readable, read_map
+
+
+def read_mask(mask: Readable) -> Array:
+    """Return a file or an array as bool (H, W).
+
+    The object is above 128 of 255, or the same share of a 0..1 or 16-bit range. In a mask that
+    is never so bright, such as a dark red label, it is above half of the brightest value.
+    """
+    if isinstance(mask, np.ndarray) and mask.ndim == 2 and mask.size and mask.dtype.kind in "biuf":
+        values = mask
+    else:
+        values = read_map(mask)
+    if values.dtype == bool:
+        return values
+    low, high = float(values.min()), float(values.max())
+    if not 0 <= low <= high <= 65535:
+        raise DataError(f"mask: values must lie in 0..65535, but they span {low:g} to {high:g}")
+    level = next(top for top in (1, 255, 65535) if high <= top) * 128.5 / 255
+    return values > (level if high > level else high / 2)
+
+
+def consensus(people: Iterable[Iterable[Box]], size: Size, share: float = 0.5) -> Array:
+    """Return the pixels that more than ``share`` of the people put in one of their boxes."""
+    votes, count = np.zeros(size[::-1], np.int32), 0
+    for boxes in people:
+        marked = np.zeros(votes.shape, bool)
+        for box in boxes:
+            marked[Box(*(max(0, side) for side in box)).window] = True
+        votes += marked
+        count += 1
+    return votes > share * count
+
+
+def filter_fixations(points: Array, keep: float = 0.9, clusters: int = 3) -> Array:
+    """Drop stray fixations as DUT-OMRON does: keep those nearest to their k-means centre.
+
+    ``points`` is (N, 2). Those kept stay in order, and the result is the same on every run.
+    """
+    from scipy.cluster.vq import kmeans, vq
+
+    points = np.asarray(points, float)
+    if len(points) <= clusters:
+        return points
+    centres = kmeans(points, clusters, 10, 1e-5, True, seed=0)[0]
+    nearest = np.argsort(vq(points, centres)[1], kind="stable")
+    return points[np.sort(nearest[: max(1, round(keep * len(points)))])]
