@@ -1,0 +1,1 @@
+"""The classic methods that the papers compare against, each written from its own paper."""

@@ -1,0 +1,29 @@
+"""``sr``: Hou and Zhang, *Saliency Detection: A Spectral Residual Approach* (2007)."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+from scipy import fft
+
+from popout._options import number, option
+from popout._types import Pixels
+from popout.detectors.base import Detection, Detector
+from popout.detectors.baselines.sizes import fit_side
+from popout.image.resample import resize, size_of, stretch
+
+
+class SpectralResidual(Detector):
+    """What is left of a small grey copy once the smooth part of its log spectrum is removed."""
+
+    side: int = option(number(8, 1024, whole=True), "the small copy's longer side", default=64)
+    sigma: float = option(number(0.1, 100), "the final blur, in that copy's pixels", default=3.0)
+
+    def detect(self, rgb: Pixels) -> Detection:
+        small = resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), fit_side(size_of(rgb), self.side))
+        spectrum = fft.fft2(small.astype(np.float32))
+        # The 1 is far under a photo's amplitudes, and keeps a drawing's exact zeros in check.
+        logs = np.pad(np.log1p(np.abs(spectrum)), 1, mode="wrap")
+        residual = spectrum * np.exp(-cv2.blur(logs, (3, 3))[1:-1, 1:-1])
+        found = cv2.GaussianBlur(np.abs(fft.ifft2(residual)) ** 2, (0, 0), self.sigma)
+        return Detection(stretch(resize(found, size_of(rgb))))
