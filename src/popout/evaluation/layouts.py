@@ -24,6 +24,7 @@ _ROLES = {
     "photos": r"image|img|photo|picture|stimul|jpe?g|rgb",
 }
 _MARKED = re.compile(r"[_.-](mask|gt|fix[a-z]*)$", re.IGNORECASE)
+_ENDING = re.compile(r"[_.-][^\W\d_][^\W_]*$")
 _MASK_FORMATS = (".png", ".bmp", ".pgm", ".pbm", ".gif", ".tif", ".tiff")
 
 
@@ -83,7 +84,7 @@ def survey(root: Path, knows_photos: bool = False, truth: Path | None = None) ->
     if masks or fixations:
         loose = {path.name: path for path in entries if path.suffix.lower() in SUFFIXES}
         return Layout(next(iter(named["photos"].values()), loose), masks, fixations, tables)
-    return _side_by_side(next(iter(named["photos"].values()), None) or pictures(root), tables)
+    return _side_by_side(next(iter(named["photos"].values()), {}) or pictures(root), tables)
 
 
 def by_ending(files: Files) -> list[Files]:
@@ -114,14 +115,13 @@ def pair(
     for photo in photos:
         for form in (photo, _stem(photo), _base(photo), _stem(_base(photo))):
             index[_plain(form)].add(photo)
-    fits: dict[str, dict[int, list[str]]] = collections.defaultdict(dict)
+    fits: dict[str, dict[tuple[int, int], list[str]]] = collections.defaultdict(dict)
     for other in others:
         parts = _plain(other).split("/")
         tails = ["/".join(parts[start:]) for start in range(len(parts))]
-        forms = [(0, form) for tail in tails for form in (tail, _stem(tail))]
-        forms += [
-            (1, re.sub(r"[_.-][^\W\d_][^\W_]*$", "", _stem(tail))) for tail in tails if endings
-        ]
+        forms = [((0, n), form) for n, tail in enumerate(tails) for form in (tail, _stem(tail))]
+        if endings:
+            forms += [((1, n), _ENDING.sub("", _stem(tail))) for n, tail in enumerate(tails)]
         for distance, form in forms:
             if form in index:
                 if len(index[form]) == 1:

@@ -13,7 +13,8 @@ from popout.image.read import Readable
 RESAMPLES = 1000
 _CHUNK = 256
 
-Interval = tuple[float, float]
+Interval = list[float]
+"""[low, high], as JSON holds it."""
 
 
 class Tally:
@@ -41,6 +42,12 @@ class Tally:
     def record(self, measured: Measured) -> None:
         """Count a photo that was measured elsewhere, as in a worker."""
         self.photos.append(measured)
+
+    def scores(self) -> dict[str, list[float]]:
+        """Each photo's value, for every measure that all of them have."""
+        names = self.photos[0].scores if self.photos else {}
+        shared = (name for name in names if all(name in photo.scores for photo in self.photos))
+        return {name: [photo.scores[name] for photo in self.photos] for name in shared}
 
     def summary(self) -> dict[str, float]:
         """The data set's measures. Each is the mean over photos, but for these:
@@ -83,8 +90,8 @@ class Tally:
         if not self.photos:
             raise DataError("no photo has been scored")
         found = {
-            name: np.einsum("rp,p->r", weights, [p.scores[name] for p in self.photos]) / len(self)
-            for name in self.photos[0].scores
+            name: np.einsum("rp,p->r", weights, values) / len(self)
+            for name, values in self.scores().items()
         }
         if mean := self._curves(weights):
             adaptive = found["adaptive_precision"], found["adaptive_recall"]
@@ -111,5 +118,4 @@ class Tally:
 
 def interval(resampled: Array) -> Interval:
     """The middle 95% of a measure's bootstrap values."""
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    return float(low), float(high)
+    return np.percentile(resampled, [2.5, 97.5]).tolist()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
 from popout._types import Array, Box, Size
@@ -21,6 +23,8 @@ def read_mask(mask: Readable) -> Array:
         values = mask
     else:
         values = read_map(mask)
+        if not values.any() and isinstance(mask, str | os.PathLike):
+            values = _low_byte(mask, values)
     if values.dtype == bool:
         return values
     low, high = float(values.min()), float(values.max())
@@ -28,6 +32,12 @@ def read_mask(mask: Readable) -> Array:
         raise DataError(f"mask: values must lie in 0..65535, but they span {low:g} to {high:g}")
     level = next(top for top in (1, 255, 65535) if high <= top) * 128.5 / 255
     return values > (level if high > level else high / 2)
+
+
+def _low_byte(path: str | os.PathLike[str], black: Array) -> Array:
+    """A 16-bit file of 0 and 1, or of 0 and 255, is black as a picture but is a mask."""
+    stored = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH)
+    return stored if stored is not None and stored.dtype == np.uint16 else black
 
 
 def consensus(people: Iterable[Iterable[Box]], size: Size, share: float = 0.5) -> Array:
