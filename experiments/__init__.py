@@ -1,0 +1,1 @@
+"""The papers' studies, on any data set. Run ``python -m experiments --help``."""
