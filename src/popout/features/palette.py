@@ -23,7 +23,7 @@ class Palette(NamedTuple):
     shares: Array
     """(n,): the part of the picture that has each colour."""
 
-    def smoothed(self, values: Array, weights: Array | float = 1.0) -> Array:
+    def smoothed(self, values: Array) -> Array:
         """Average a value per colour over the nearest quarter of the colours, nearer ones more."""
         count = len(values) // 4
         if count < 2:
@@ -31,7 +31,6 @@ class Palette(NamedTuple):
         nearest = np.argsort(self.distances, axis=1, kind="stable")[:, :count]
         lengths = np.take_along_axis(self.distances, nearest, axis=1)
         votes = lengths.sum(axis=1, keepdims=True) - lengths
-        votes *= np.broadcast_to(weights, values.shape)[nearest]
         return (votes * values[nearest]).sum(axis=1) / votes.sum(axis=1)
 
 

@@ -43,7 +43,8 @@ class RegionContrast(Detector):
             inner = in_border <= max(self.border, in_border.min())
             scores = stretch(scores * np.exp(-9 * off_centre**2)) * inner
             by_colour = (scores * regions.areas) @ mixes / (regions.areas @ mixes).clip(min=1)
-            scores = mixes @ colours.smoothed(by_colour, colours.shares) * inner
+            # The paper also averages over similar colours here, which cost 0.035 max F on DUTS-TR.
+            scores = mixes @ by_colour * inner
         return Detection(regions.paint(stretch(scores)), regions=regions)
 
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import cv2
 import numpy as np
-from scipy import fft
 
 from popout._options import number, option
-from popout._types import Pixels
+from popout._types import Array, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.detectors.baselines.sizes import fit_side
 from popout.image.resample import resize, size_of, stretch
@@ -21,9 +20,13 @@ class SpectralResidual(Detector):
 
     def detect(self, rgb: Pixels) -> Detection:
         small = resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), fit_side(size_of(rgb), self.side))
-        spectrum = fft.fft2(small.astype(np.float32))
+        spectrum = cv2.dft(small.astype(np.float32), flags=cv2.DFT_COMPLEX_OUTPUT)
         # The 1 is far under a photo's amplitudes, and keeps a drawing's exact zeros in check.
-        logs = np.pad(np.log1p(np.abs(spectrum)), 1, mode="wrap")
-        residual = spectrum * np.exp(-cv2.blur(logs, (3, 3))[1:-1, 1:-1])
-        found = cv2.GaussianBlur(np.abs(fft.ifft2(residual)) ** 2, (0, 0), self.sigma)
-        return Detection(stretch(resize(found, size_of(rgb))))
+        logs = cv2.copyMakeBorder(np.log(1 + _lengths(spectrum)), 1, 1, 1, 1, cv2.BORDER_WRAP)
+        spectrum.view(np.complex64)[..., 0] *= np.exp(-cv2.blur(logs, (3, 3))[1:-1, 1:-1])
+        found = cv2.GaussianBlur(_lengths(cv2.idft(spectrum)) ** 2, (0, 0), self.sigma)
+        return Detection(resize(stretch(found), size_of(rgb)))
+
+
+def _lengths(pairs: Array) -> Array:
+    return np.abs(pairs.view(np.complex64)[..., 0])
