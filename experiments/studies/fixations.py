@@ -4,7 +4,7 @@ import numpy as np
 
 from experiments.lab import Lab
 from popout._types import Array, Pixels
-from popout.evaluation.measures import measures_of
+from popout.evaluation import tables
 
 
 def centre(rgb: Pixels) -> Array:
@@ -15,4 +15,5 @@ def centre(rgb: Pixels) -> Array:
 
 def run(lab: Lab) -> None:
     methods = ["ranking", "mr", "rc", "sr", "itti", "gbvs", centre]
-    lab.show(lab.compare(methods, dataset=lab.fixations), measures_of("fixations"))
+    results = lab.compare(methods, dataset=lab.fixations)
+    lab.show(results, tables.shown(results, None))

@@ -30,6 +30,7 @@ _NAMES = {
     "x": "x fixx",
     "y": "y fixy",
 }
+_MAYBE_THOUSANDS = re.compile(r"[1-9]\d?([.,])\d{3}")
 _SHAPES = (
     ("left", "top", "right", "bottom"),
     ("left", "top", "width", "height"),
@@ -58,8 +59,11 @@ def read_annotations(path: Path) -> Annotations:
     boxes: dict[str, dict[str, list[Box]]] = {}
     points = collections.defaultdict(list)
     largest = 0.0
-    for where, cells, shape in _rows(path):
-        values = [_number(where, name, cells[name]) for name in shape]
+    rows = list(_rows(path))
+    figures = (cells[name] for _, cells, shape in rows for name in shape)
+    marks = {c for text in figures if not _MAYBE_THOUSANDS.fullmatch(text) for c in text}
+    for where, cells, shape in rows:
+        values = [_number(where, name, cells[name], marks) for name in shape]
         largest = max(largest, *values)
         if len(shape) == 2:
             points[cells["image"]].append(values)
@@ -128,9 +132,13 @@ def _columns(header: Sequence[str]) -> dict[str, int]:
     return found
 
 
-def _number(where: str, name: str, text: str) -> float:
-    if re.fullmatch(r"[1-9]\d?,\d{3}", text):
-        raise DataError(f"{where}: {name} is {text!r}, which may be thousands or a decimal")
+def _number(where: str, name: str, text: str, marks: set[str]) -> float:
+    """``marks`` holds a point or a comma if another cell shows that it is the decimal mark."""
+    if (doubt := _MAYBE_THOUSANDS.fullmatch(text)) and doubt[1] not in marks:
+        raise DataError(
+            f"{where}: {name} is {text!r}, which may be a decimal or thousands; save the numbers "
+            "without a thousands mark, or with two decimals"
+        )
     try:
         value = float(text.replace(",", ".").replace("−", "-"))
     except ValueError:

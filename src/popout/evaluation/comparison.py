@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import popout
 from popout import runner
 from popout._types import Pixels
 from popout.errors import DataError, OptionError
+from popout.evaluation import layouts
 from popout.evaluation.contenders import Entry, Maps, Methods, contenders, entries, parameters
 from popout.evaluation.datasets import Dataset, Location, load_dataset
 from popout.evaluation.gaze import Crowd
@@ -64,7 +66,7 @@ def evaluate(
     judge = Judge(compared, chosen, crowd, None if save_maps is None else Path(save_maps))
     made = [label for label in compared if label not in folders and save_maps is not None]
     protect(
-        [*dataset.files(), *(path for entry in work for path in entry.files.values())],
+        chain(dataset.files(), *(layouts.pictures(folder).values() for folder in folders.values())),
         [*outputs, *(judge.saved_as(label, entry.sample) for label in made for entry in work)],
     )
 

@@ -119,6 +119,15 @@ def load_dataset(
     if kind is not None:
         parsed("kind", choice(*layouts.KINDS), kind)
     layout = _layout(root, photos, truth, kind)
+    if (
+        truth is None
+        and not layout.photos
+        and len({path.parent for s in layout.masks for path in s.values()}) > 1
+    ):
+        raise DataError(
+            f"{root}: cannot tell photos from masks; name their folders with the options photos "
+            "and truth"
+        )
     kind, table, marks = _choose(root, layout, kind, strict=truth is not None)
     series = layout.masks if kind == "masks" else []
     if kind == "fixations" and table is None:
@@ -211,7 +220,7 @@ def _from_files(photos: Files, series: list[Files], kind: str) -> _Fields:
 
 def _from_table(photos: Files, marks: Annotations) -> _Fields:
     written = marks.boxes or marks.points
-    paired = layouts.pair(photos, written, endings=False)
+    paired = layouts.pair(photos, written, files=False)
     fields: dict[str, dict[str, Any]] = {}
     for photo, names in paired.items():
         if marks.points:

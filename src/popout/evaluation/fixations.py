@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
+from popout._jit import kernel
 from popout._options import number, parsed
 from popout._types import Array, Map, Size
 from popout.errors import DataError
@@ -42,27 +44,40 @@ def score_fixations(
     others
         Fixations (M, 2) on other photos, in this one's pixels. They give ``shuffled_auc``.
     """
-    given = read_values(saliency)
-    values, size = given.astype(float), size_of(given)
+    values = read_values(saliency)
+    size, ours = size_of(values), _Spread.of(values)
     scores: dict[str, Any] = {}
-    spread = values.std() if np.ptp(given) else 0
     if points is not None:
         if not len(pixels := _pixels(points, size)):
             raise DataError(f"no fixation lies inside the {size[0]}x{size[1]} pixels")
-        fixated = np.sort(given.take(np.unique(pixels)))
-        scores["auc_judd"] = _judd(fixated, np.sort(given, axis=None, kind="stable"))
-        if others is not None and len(elsewhere := given.take(_pixels(others, size))):
-            scores["shuffled_auc"] = _rank(fixated, np.sort(elsewhere)).mean() / len(elsewhere)
-        lead = fixated.mean(dtype=float) - values.mean()
-        scores["nss"] = lead / values.std(ddof=1) if spread else 0
+        fixated = np.sort(values.take(np.unique(pixels)))
+        scores["auc_judd"] = _judd(fixated, np.sort(values, axis=None, kind="stable"))
+        if others is not None and len(elsewhere := values.take(_pixels(others, size))):
+            elsewhere.sort(kind="stable")
+            scores["shuffled_auc"] = _rank(fixated, elsewhere).mean() / len(elsewhere)
+        lead = (fixated.mean(dtype=float) - ours.mean) * math.sqrt(1 - 1 / values.size)
+        scores["nss"] = lead / ours.deviation if ours.deviation else 0
     truth = ground_density(points, density, size, sigma)
     check_sizes(values, truth)
-    scores["similarity"] = np.minimum(*(_shares(m - m.min()) for m in (values, truth))).sum()
-    covariance = np.mean((values - values.mean()) * truth)
-    scores["cc"] = covariance / (spread * truth.std()) if spread and np.ptp(truth) else 0
-    ours, theirs = _shares(values), _shares(truth)
-    scores["kl"] = np.vdot(theirs, np.log(EPSILON + theirs / (ours + EPSILON)))
+    theirs = _Spread.of(truth)
+    shared, covariance, kl = _compare(
+        values.astype(np.float32).ravel(), ours, truth.ravel(), theirs
+    )
+    deviations = ours.deviation * theirs.deviation
+    scores |= {"similarity": shared, "cc": covariance / deviations if deviations else 0, "kl": kl}
     return {name: float(value) for name, value in scores.items()}
+
+
+class _Spread(NamedTuple):
+    low: float
+    mean: float
+    deviation: float
+
+    @staticmethod
+    def of(values: Array) -> _Spread:
+        low, high = float(values.min()), float(values.max())
+        mean, deviation = (found.item() for found in cv2.meanStdDev(values))
+        return _Spread(low, mean, deviation) if high > low else _Spread(low, low, 0.0)
 
 
 def ground_density(points: Array | None, given: Readable | None, size: Size, sigma: float) -> Array:
@@ -126,7 +141,22 @@ def _judd(fixated: Array, every: Array) -> float:
     return float(np.trapezoid(np.r_[np.arange(count + 1) / count, 1], fpr))
 
 
-def _shares(values: Array) -> Array:
-    """Scaled to sum to 1. A map of zeros is uniform."""
-    total = values.sum()
-    return values / total if total else np.full(values.shape, 1 / values.size)
+@kernel
+def _share(value: float, low: float, mean: float, count: int) -> float:
+    """A pixel's part of the map's total above ``low``. With no total, all have the same."""
+    return (value - low) / ((mean - low) * count) if mean > low else 1 / count
+
+
+@kernel
+def _compare(values: Array, ours: _Spread, truth: Array, theirs: _Spread) -> tuple[float, ...]:
+    """The similarity of the stretched maps, their covariance, and the KL divergence."""
+    count, shared, covariance, divergence = len(values), 0.0, 0.0, 0.0
+    for at in range(count):
+        value, true = np.float64(values[at]), truth[at]
+        shared += min(
+            _share(value, ours.low, ours.mean, count), _share(true, theirs.low, theirs.mean, count)
+        )
+        covariance += (value - ours.mean) * (true - theirs.mean)
+        p, q = _share(value, 0.0, ours.mean, count), _share(true, 0.0, theirs.mean, count)
+        divergence += q * np.log(EPSILON + q / (p + EPSILON))
+    return shared, covariance / count, divergence

@@ -104,12 +104,13 @@ def short_names(photos: Iterable[str]) -> dict[str, str]:
 
 
 def pair(
-    photos: Collection[str], others: Iterable[str], endings: bool = True
+    photos: Collection[str], others: Iterable[str], files: bool = True
 ) -> dict[str, list[str]]:
     """For each photo, the names among ``others`` that refer to it.
 
     A name may differ in its extension, its case and its folders, as long as it fits only one
-    photo. With ``endings`` it may add a word, as in ``a_mask`` or ``a_RC``. The closest fits win.
+    photo. Names of ``files`` may also add a word, as in ``a_mask`` or ``a_RC``, and only the
+    closest of them count.
     """
     index: dict[str, set[str]] = collections.defaultdict(set)
     for photo in photos:
@@ -120,12 +121,14 @@ def pair(
         parts = _plain(other).split("/")
         tails = ["/".join(parts[start:]) for start in range(len(parts))]
         forms = [((0, n), form) for n, tail in enumerate(tails) for form in (tail, _stem(tail))]
-        if endings:
+        if files:
             forms += [((1, n), _ENDING.sub("", _stem(tail))) for n, tail in enumerate(tails)]
         for distance, form in forms:
             if form in index:
                 if len(index[form]) == 1:
-                    fits[min(index[form])].setdefault(distance, []).append(other)
+                    fits[min(index[form])].setdefault(distance if files else (0, 0), []).append(
+                        other
+                    )
                 break
     return {photo: found[min(found)] for photo, found in fits.items()}
 
@@ -162,7 +165,7 @@ def _visible(name: str) -> bool:
 
 
 def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).replace("\\", "/").casefold()
+    return unicodedata.normalize("NFKC", name).replace("\\", "/").casefold()
 
 
 def _base(name: str) -> str:

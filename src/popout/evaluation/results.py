@@ -82,6 +82,8 @@ class Results:
             if (version := fields.pop("version", None)) != VERSION:
                 raise ValueError(f"its format is version {version}; this release reads {VERSION}")
             methods = {name: MethodResult(**m) for name, m in fields.pop("methods").items()}
+            if not methods:
+                raise KeyError("methods")
             return cls(methods=methods, **fields)
         except (OSError, ValueError) as error:
             raise DataError(f"{path}: {cause(error)}") from error
