@@ -79,7 +79,7 @@ class Options:
     def check_names(cls, given: Mapping[str, object]) -> None:
         """Raise :class:`OptionError` if ``given`` holds a name that is no option."""
         known = [declared.name for declared in cls.options()]
-        for name in given.keys() - known:
+        for name in sorted(given.keys() - known):
             choices = f"choose from {', '.join(known)}" if known else "it has none"
             raise OptionError(f"{name}: not an option of {cls.__name__.lower()}; {choices}")
 
@@ -108,7 +108,7 @@ def written(form: str) -> Callable[[Parser], Parser]:
 def numbers(value: Any, expected: str, counts: Iterable[int] | None = None) -> tuple[float, ...]:
     """Finite numbers from a sequence, or from text such as ``1,2``, ``4x3`` or ``16:9``."""
     try:
-        parts = re.split("[,xX×:]", value) if isinstance(value, str) else value
+        parts: Any = re.split("[,xX×:]", value) if isinstance(value, str) else value
         found = tuple(map(float, parts if hasattr(parts, "__len__") else [parts]))
     except (TypeError, ValueError, OverflowError):
         raise ValueError(expected) from None
@@ -164,6 +164,17 @@ def listed(parse: Parser) -> Parser:
         if isinstance(value, str):
             value = [part.strip() for part in value.split(",") if part.strip()]
         return tuple(map(parse, value if isinstance(value, Iterable) else [value]))
+
+    return parse_all
+
+
+def several(parse: Parser) -> Parser:
+    """A tuple from one value or a list of them, where a value may be a row of numbers itself."""
+
+    @written(getattr(parse, "form", ""))
+    def parse_all(value: Any) -> tuple[Any, ...]:
+        many = isinstance(value, list | tuple) and all(hasattr(item, "__len__") for item in value)
+        return tuple(map(parse, value if many else [value]))
 
     return parse_all
 

@@ -15,7 +15,7 @@ from PIL import Image
 from popout._options import box, numbers, written
 from popout._types import Array, Box, Map, Size
 from popout.errors import OptionError
-from popout.image.read import read_map
+from popout.image.read import Source, read_map
 from popout.image.resample import resize, size_of
 
 Hint: TypeAlias = "Sequence[float] | Array | str | os.PathLike[str] | Image.Image"
@@ -47,7 +47,7 @@ def marks(value: Any) -> tuple[Mark, ...]:
         and value.shape[1:] in ((), (2,), (4,))
     ):
         value = value.tolist()  # Rows of coordinates.
-    if isinstance(value, str | os.PathLike | bytes | np.ndarray | Image.Image):
+    if isinstance(value, str | os.PathLike | bytes | np.ndarray | Image.Image | Source):
         named = isinstance(value, str) and is_coordinates(value)
         return (_coordinates(value) if named else read_map(value) > 0.5,)
     if not isinstance(value, Iterable):
@@ -95,13 +95,19 @@ def draw(name: str, hints: Iterable[Mark], photo: Size, size: Size) -> Array:
     return canvas.view(bool)
 
 
+def bounds(name: str, hints: Iterable[Mark], photo: Size) -> Box:
+    """The smallest box around ``hints``; an empty one if they cover nothing."""
+    left, top, width, height = cv2.boundingRect(draw(name, hints, photo, photo).view(np.uint8))
+    return Box(left, top, left + width, top + height)
+
+
 @written("L,T,R,B|MAP")
 def prior(value: Any) -> Map | tuple[Mark, ...]:
     """Parse outside knowledge of the subject: a map, or hints."""
     if isinstance(value, list | tuple) and len(value) == 1:
         return prior(value[0])
     is_array = isinstance(value, np.ndarray) and value.shape[1:] not in ((), (2,), (4,))
-    is_file = isinstance(value, os.PathLike | bytes | Image.Image)
+    is_file = isinstance(value, os.PathLike | bytes | Image.Image | Source)
     if is_array or is_file or (isinstance(value, str) and not is_coordinates(value)):
         return read_map(value)
     return marks(value)

@@ -73,8 +73,7 @@ class Request(Options):
         whole, known = Box(0, 0, *size), self._known(source, working)
         if known is not None and self.saliency is not None and not self.refine:
             given: Any = self.saliency
-            finer = given if given.size > known.size else None
-            return Analysis(source, working, whole, Detection(known, probability=True), finer)
+            return Analysis(source, working, whole, Detection(known, probability=True), given)
 
         method = detector(self.method or DEFAULT)
         if is_flat(working.rgb):

@@ -48,7 +48,7 @@ class Analysis:
         self.source, self.working, self.content = source, working.rgb, content
         self.working_copy, self.detection = working, detection
         self.given = given
-        """The map as the user supplied it, if it is finer than the working copy."""
+        """The ready map, if that is what this analysis rests on."""
         self._unsteered: Analysis | None = None
         self._queries: tuple[Query, ...] = ()
 
@@ -73,9 +73,14 @@ class Analysis:
         return self._placed(self.detection.map)
 
     @property
+    def finest_map(self) -> Map:
+        """The ready map as it was given, or else ``working_map``."""
+        return self.working_map if self.given is None else self.given
+
+    @property
     def saliency(self) -> Map:
         """The map at the photo's full size, made anew each time."""
-        best = self.working_map if self.given is None else self.given
+        best = self.finest_map
         full = best.copy() if size_of(best) == self.size else resize(best, self.size)
         if self.working_copy.opacity is not None:
             full[self.source.pixels()[..., 3] == 0] = 0
@@ -92,7 +97,12 @@ class Analysis:
         """Where the subject begins: 0.5 for a probability, else the level by Otsu's rule."""
         if self.detection.probability:
             return 0.5
-        return (cv2.threshold(to_bytes(self.working_map), 0, 255, cv2.THRESH_OTSU)[0] + 0.5) / 255
+        levels = to_bytes(self.working_map)
+        upper = levels > cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0]
+        if upper.all() or not upper.any():
+            return 0.5
+        # Otsu's level is midway between the classes' means, or anywhere in a gap that holds that.
+        return float(levels[upper].mean() + levels[~upper].mean()) / 510
 
     @property
     def empty(self) -> bool:
@@ -131,7 +141,14 @@ class Analysis:
             detection = first._steering.steer(every)
         steered = Analysis(self.source, self.working_copy, self.content, detection)
         steered._unsteered, steered._queries = first, every
+        vars(steered)["threshold"] = first.threshold
         return steered
+
+    def on(self, source: Source) -> Analysis:
+        """Return these findings for the same photo at another size, as for a preview."""
+        moved = Analysis(source, self.working_copy, self.content, self.detection)
+        vars(moved)["threshold"] = self.threshold
+        return moved
 
     def _query(self, name: str, mark: Mark) -> Query:
         from popout.detectors.steering import Query

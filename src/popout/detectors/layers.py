@@ -57,6 +57,11 @@ class LayeredGraph:
             self.count += len(averages)
         self._edges = np.concatenate(edges)
 
+    @property
+    def groups(self) -> list[Array]:
+        """For each coarser layer, the region that each superpixel belongs to."""
+        return [layer.groups for layer in self._layers]
+
     def weighted(self, features: Array, sigma2: float, region_sigma2: float, gamma: float) -> Graph:
         """Equation (5), with the distances of each layer scaled to span 0..1."""
         weights = [_affinities(features, self._fine, sigma2)]

@@ -13,6 +13,7 @@ from popout._threads import lazy
 from popout._types import Array, Map, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.detectors.layers import LayeredGraph
+from popout.errors import OptionError
 from popout.features.nodes import node_features
 from popout.graph import Ranker
 from popout.image.colour import lab_planes
@@ -49,7 +50,14 @@ class Ranking(Detector):
     separate_sides: bool = option(flag, "query each side on its own", default=True)
     operator: str = option(choice(*_OPERATORS), "how the sides combine", default="product")
     zero_diagonal: bool = option(flag, "ignore a node's relevance to itself", default=True)
-    features: tuple[str, ...] = option(listed(choice("lab")), "node features", default=("lab",))
+    features: tuple[str, ...] = option(
+        listed(choice("lab", "lbp", "hog", "drfi")), "node features", default=("lab",)
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.layers) > 8 or sum(self.layers) > 2000:
+            raise OptionError("layers: expected at most 8 layers, with 2000 regions in all")
 
     def detect(self, rgb: Pixels) -> Detection:
         return self._run(rgb, None)
@@ -131,7 +139,7 @@ class Scene:
         """Equations (6) and (7): how unlike the picture's sides each superpixel is."""
         sides = self.superpixels.sides
         if not self._method.separate_sides:
-            sides = sides.any(axis=1, keepdims=True)
+            sides = sides.max(axis=1, keepdims=True)
         unlike = 1 - self.relevance(self.ranker, sides)
         return stretch(_OPERATORS[self._method.operator](unlike, axis=1))
 

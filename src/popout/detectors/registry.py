@@ -16,7 +16,7 @@ from popout.errors import OptionError, PopoutError, cause
 
 Method: TypeAlias = "str | os.PathLike[str] | Detector | Callable[[Pixels], Array]"
 
-DEFAULT = "ranking"
+DEFAULT = "guided"
 
 _BUILT_IN = {
     "guided": "guided:Guided",

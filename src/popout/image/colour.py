@@ -15,7 +15,7 @@ _f32 = np.float32
 
 
 def lab_planes(rgb: Pixels) -> Array:
-    """Convert uint8 sRGB (H, W, 3) to float32 (3, H, W), with L in 0..100, to within 0.02."""
+    """Convert uint8 sRGB (H, W, 3) to float32 (3, H, W), with L in 0..100, to within 0.05."""
     flat = np.ascontiguousarray(rgb).reshape(-1, rgb.shape[1] * 3)
     flat.flags.writeable = False  # One array type, so one compilation.
     planes = np.empty((3, *rgb.shape[:2]), np.float32)

@@ -27,7 +27,7 @@ class Credit(NamedTuple):
         with contextlib.suppress(ElementTree.ParseError, KeyError, TypeError, ValueError):
             xmp = ElementTree.fromstring(image.info["xmp"].rstrip(b"\0"))
         with contextlib.suppress(Exception):  # Damaged metadata does not spoil the pixels.
-            iptc = IptcImagePlugin.getiptcinfo(image) or {}
+            iptc = IptcImagePlugin.getiptcinfo(image) or {}  # type: ignore[arg-type]
 
         def field(dublin: str, png: str, tag: int, record: int) -> str:
             items = [

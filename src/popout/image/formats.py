@@ -19,10 +19,8 @@ WRITABLE = {
     "tiff": "TIFF",
 }
 
-SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in (*WRITABLE, "jpe", "jfif", "mpo", "heic", "heif", "hif", "avifs", "gif", "bmp", "ppm", "pgm", "pbm", "jp2")
-)  # fmt: skip
+_READ_ONLY = "jpe jfif mpo heic heif hif avifs gif bmp ppm pgm pbm jp2"
+SUFFIXES = frozenset(f".{suffix}" for suffix in (*WRITABLE, *_READ_ONLY.split()))
 """What counts as a picture when a folder is searched."""
 
 
@@ -34,3 +32,11 @@ def writable(suffix: str) -> str:
         raise OptionError(
             f"format: expected one of {', '.join(WRITABLE)}, got {suffix!r}"
         ) from None
+
+
+def nearest_writable(suffix: str) -> str:
+    """This extension if it can be written, else JPEG for a camera's formats, else PNG."""
+    name = suffix.lstrip(".")
+    if name.lower() in WRITABLE:
+        return name
+    return "jpg" if name.lower() in ("heic", "heif", "hif", "mpo", "jpe", "jfif") else "png"

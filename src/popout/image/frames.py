@@ -18,13 +18,14 @@ def _from_each_side(array: Array) -> tuple[Array, ...]:
 
 
 def _inside(rgb: Pixels, depths: list[int]) -> Box:
+    """What is left within ``depths``, unless that is too plain to be a picture, and so an object."""
     height, width = rgb.shape[:2]
     inner = Box(depths[0], depths[1], width - depths[2], height - depths[3])
-    return (
-        inner
-        if min(inner.size) >= 8 and not is_flat(rgb[inner.window])
-        else Box(0, 0, width, height)
-    )
+    if any(depths) and min(inner.size) >= 8:
+        sample = rgb[inner.window][2:-2:2, 2:-2:2]
+        if np.abs(sample - np.median(sample[::4, ::4], axis=(0, 1))).max() > 2 * _FLAT:
+            return inner
+    return Box(0, 0, width, height)
 
 
 def is_flat(rgb: Pixels) -> bool:
@@ -43,28 +44,32 @@ def _bar(lines: Pixels, share: float) -> int:
     return depth + int(edge[0]) if depth and len(edge) else 0
 
 
-def inside_bars(rgb: Pixels, share: float = 0.9) -> Box:
-    """The part between flat bars on opposite sides, whose inner edge spans ``share`` of a side."""
+def _bars(rgb: Pixels, share: float) -> list[int]:
     sides, depths = _from_each_side(rgb), [0, 0, 0, 0]
     for first in (0, 1):
         if (near := _bar(sides[first], share)) and (far := _bar(sides[first + 2], share)):
             depths[first], depths[first + 2] = near, far
-    return _inside(rgb, depths)
+    return depths
+
+
+def inside_bars(rgb: Pixels) -> Box:
+    """The part between flat bars on opposite sides, whose inner edges span nearly the whole side."""
+    return _inside(rgb, _bars(rgb, 0.9))
 
 
 def inside_frame(rgb: Pixels) -> Box:
-    """The part inside a frame, by the rule in the ranking authors' code.
+    """The part inside a frame, by the rule in the ranking authors' code, or inside a plain mat.
 
     A frame is a line among the outer 30 that is over 60% Canny edge, on at least two sides. A
-    side without such a line loses as much as the deepest one found. Wider plain mats count too.
+    side without such a line loses as much as the deepest one found.
     """
-    bars = inside_bars(rgb, 0.6)
-    if bars.size != (rgb.shape[1], rgb.shape[0]):
-        return bars
-    band, depths = min(_FRAME_BAND, min(rgb.shape[:2]) // 6), []
-    for lines in _from_each_side(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)):
-        edges = cv2.Canny(np.ascontiguousarray(lines[: band + 1]), 40, 100)[:band]
+    band, lines = min(_FRAME_BAND, min(rgb.shape[:2]) // 6), []
+    for side in _from_each_side(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)):
+        edges = cv2.Canny(np.ascontiguousarray(side[: band + 1]), 40, 100)
+        edges = edges[:-1] | edges[1:]  # Noise tips a sharp step to one line or the next.
         found = np.flatnonzero(edges.sum(axis=1, dtype=np.int32) > 0.6 * 255 * edges.shape[1])
-        depths.append(int(found[-1]) + 2 if len(found) else 0)
-    framed = np.count_nonzero(depths) >= 2
-    return _inside(rgb, [(depth or max(depths)) * framed for depth in depths])
+        lines.append(int(found[-1]) + 1 if len(found) else 0)
+    framed, bars = sum(map(bool, lines)) >= 2, _bars(rgb, 0.6)
+    return _inside(
+        rgb, [bar or (line or max(lines)) * framed for bar, line in zip(bars, lines, strict=True)]
+    )

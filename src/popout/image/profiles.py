@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import io
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageCms
@@ -17,7 +18,10 @@ def _transform(
 ) -> ImageCms.ImageCmsTransform | None:
     """From ``profile`` to sRGB, or None if it is damaged or describes other channels."""
     try:
-        ends = [ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")]
+        ends: list[Any] = [
+            ImageCms.ImageCmsProfile(io.BytesIO(profile)),
+            ImageCms.createProfile("sRGB"),
+        ]
         source, target = ends[::-1] if reverse else ends
         return ImageCms.buildTransform(source, target, mode, "RGB", flags=ImageCms.Flags.NOCACHE)
     except (OSError, ImageCms.PyCMSError):

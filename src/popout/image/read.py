@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -15,7 +15,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from popout._threads import SharedSetting
 from popout._types import Array, Map, Pixels, Size
-from popout.errors import ImageError, LimitError, PopoutError, cause
+from popout.errors import ImageError, LimitError, OptionError, PopoutError, cause
 from popout.image import pixels, profiles
 from popout.image.credit import Credit
 from popout.image.formats import MAX_PIXELS, READABLE
@@ -49,6 +49,10 @@ def _lift_pillow_limit() -> Iterator[None]:
 _our_limit_only = SharedSetting(_lift_pillow_limit)
 
 
+class ClientText(str):
+    """Text from a remote client, which is never opened as a path."""
+
+
 class Source:
     """An upright picture with its profile and credit. A JPEG is decoded only as far as needed.
 
@@ -60,6 +64,8 @@ class Source:
         What errors call it. By default the path, or the kind of thing it is.
     max_pixels
         A larger picture is refused from its header.
+    admit
+        Called with the number of pixels before any are decoded. What it raises passes through.
 
     Attributes
     ----------
@@ -67,16 +73,26 @@ class Source:
         (width, height) as displayed.
     profile
         The ICC profile of :meth:`pixels`; None means sRGB.
+    suffix
+        An extension for the file's real format, such as ``.jpeg``.
     frames
         How many frames or pages the file has. Only the primary one is read.
     """
 
-    def __init__(self, image: Readable, *, name: str = "", max_pixels: int = MAX_PIXELS) -> None:
+    def __init__(
+        self,
+        image: Readable,
+        *,
+        name: str = "",
+        max_pixels: int = MAX_PIXELS,
+        admit: Callable[[int], None] | None = None,
+    ) -> None:
         self.name = name or _name(image)
         self.size: Size = (0, 0)
         self.profile: bytes | None = None
-        self.credit, self.frames = Credit(), 1
+        self.credit, self.frames, self.suffix = Credit(), 1, ""
         self._max_pixels, self._jpeg = max_pixels, b""
+        self._admit = admit
         self._turn: Image.Transpose | None = None
         self._decoded: dict[int, Pixels] = {}
         with self._reading():
@@ -86,6 +102,8 @@ class Source:
             elif isinstance(image, Image.Image):
                 self._check_size(image.size)
                 self._load(image)
+            elif isinstance(image, ClientText):
+                raise OptionError(f"{image!r} cannot be used here; pictures must be uploaded")
             elif isinstance(image, str | os.PathLike):
                 with Path(image).open("rb") as file:
                     self._open(file)
@@ -115,7 +133,7 @@ class Source:
         with _our_limit_only:
             image = Image.open(file, formats=READABLE)
         self._check_size(image.size)
-        self.frames = getattr(image, "n_frames", 1)
+        self.frames, self.suffix = getattr(image, "n_frames", 1), f".{image.format}".lower()
         if image.format in ("JPEG", "MPO"):
             self._describe(image)
             file.seek(0)
@@ -156,6 +174,8 @@ class Source:
             raise LimitError(
                 f"{self.name}: {size[0]}x{size[1]} is over the limit of {self._max_pixels:,} pixels"
             )
+        if self._admit:
+            self._admit(size[0] * size[1])
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:

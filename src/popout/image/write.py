@@ -31,7 +31,7 @@ class Picture:
 
     def srgb(self) -> Pixels:
         """Return the pixels as a writable sRGB array."""
-        return np.require(profiles.to_srgb(self.pixels, self.profile), requirements="CW")
+        return np.require(profiles.to_srgb(self.pixels, self.profile), requirements=["C", "W"])
 
     def encode(self, format: str, quality: int | None = None) -> bytes:
         """Return the bytes of a file. JPEG has no alpha, so it is flattened on white.

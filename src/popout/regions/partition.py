@@ -29,6 +29,14 @@ class Regions:
         return np.bincount(owners, np.diff(self._runs), self.count).astype(np.float32)
 
     @lazy
+    def centres(self) -> Array:
+        """(count, 2): each region's mean y and x, as shares of the height and the width."""
+        starts, lengths = self._runs[:-1], np.diff(self._runs)
+        owners, (y, x) = self.labels.ravel()[starts], np.divmod(starts, self.labels.shape[1])
+        sums = [np.bincount(owners, at * lengths, self.count) for at in (y + 0.5, x + lengths / 2)]
+        return np.column_stack(sums) / self.areas[:, None] / self.labels.shape
+
+    @lazy
     def edges(self) -> Array:
         """The pairs of regions that share a boundary."""
         pairs = np.empty((3 * len(self._runs), 2), np.int32)
@@ -45,7 +53,7 @@ class Regions:
 
     def means(self, planes: Array) -> Array:
         """Each region's mean: (count,) for values (H, W), or (count, C) for (C, H, W)."""
-        flat = np.require(planes, np.float32, "CW").reshape(-1, self.labels.size)
+        flat = np.require(planes, np.float32, ["C", "W"]).reshape(-1, self.labels.size)
         sums = np.zeros((self.count, len(flat)), np.float32)
         _add_runs(self.labels.ravel(), self._runs, flat, sums)
         means = sums / self.areas[:, None]

@@ -8,6 +8,7 @@ rows. Centres are refined on a subsample, and only the last assignment sees ever
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,25 @@ from popout._jit import kernel
 from popout._types import Array
 from popout.regions.partition import Regions
 
-_ITERATIONS = 5
+_ITERATIONS = 3
+"""Ten, as usual, give no better maps."""
 _SAMPLES = 5
 """The subsample keeps at least this many pixels along a superpixel's side."""
+
+
+class _Grid(NamedTuple):
+    """Pixels, with the position and the grid cell of each of their columns and rows."""
+
+    lab: Array
+    xs: Array
+    ys: Array
+    cell_x: Array
+    cell_y: Array
+
+    def nearest(self, centres: Array, columns: int) -> Array:
+        labels = np.empty(self.lab.shape[1:], np.int32)
+        _assign(*self, columns, centres, np.empty((6, 9, len(self.xs)), np.float32), labels)
+        return labels
 
 
 def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
@@ -37,22 +54,14 @@ def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
 
     skip = max(1, min(height // rows, width // columns) // _SAMPLES)
     some = slice(skip // 2, None, skip)
-    sample = [
-        a.copy() for a in (lab[:, some, some], xs[some], ys[some], cell_x[some], cell_y[some])
-    ]
-    labels = sample[4][:, None] * np.int32(columns) + sample[3]
+    sample = _Grid(*(a[..., some].copy() for a in (lab[:, some], xs, ys, cell_x, cell_y)))
+    labels = sample.cell_y[:, None] * np.int32(columns) + sample.cell_x
     centres = np.zeros((rows * columns, 5), np.float32)
     for iteration in range(_ITERATIONS):
-        if iteration:
-            _assign(
-                *sample, columns, centres, np.empty((6, 9, labels.shape[1]), np.float32), labels
-            )
-        _update(*sample[:3], labels, np.zeros((len(centres), 6), np.float32), centres)
-
-    labels = np.empty((height, width), np.int32)
-    _assign(
-        lab, xs, ys, cell_x, cell_y, columns, centres, np.empty((6, 9, width), np.float32), labels
-    )
+        sums = np.zeros((len(centres), 6), np.float32)
+        _update(sample.lab, sample.xs, sample.ys, labels, sums, centres)
+        last = iteration == _ITERATIONS - 1
+        labels = (_Grid(lab, xs, ys, cell_x, cell_y) if last else sample).nearest(centres, columns)
     smallest = height * width // (4 * len(centres))
     found = _connect(labels, centres, smallest, np.empty((labels.size + 1, 4), np.int32))
     return Regions(labels, found)
@@ -114,10 +123,10 @@ def _update(lab: Array, xs: Array, ys: Array, labels: Array, sums: Array, centre
             sums[k, 3] += ys[y]
             sums[k, 4] += xs[x]
             sums[k, 5] += np.float32(1)
-    for k in range(len(centres)):
-        if sums[k, 5]:
+    for centre in range(len(centres)):
+        if sums[centre, 5]:
             for c in range(5):
-                centres[k, c] = sums[k, c] / sums[k, 5]
+                centres[centre, c] = sums[centre, c] / sums[centre, 5]
 
 
 _START, _CLUSTER, _PARENT, _AREA = range(4)

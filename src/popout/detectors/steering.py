@@ -1,0 +1,109 @@
+"""Correcting any detection with hints, as queries on its superpixel graph.
+
+Ranking against the included and the excluded queries gives, for each superpixel, the chance that
+a random walk from it meets either kind before it fades. The map moves that far towards 1 or 0.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from popout._types import Array, Pixels
+from popout.detectors.base import Detection
+from popout.graph import Graph, Ranker, distances, two_hop
+from popout.image.colour import lab_planes
+from popout.regions import Regions, slic
+
+P = dict(colour=8.0, score=0.36, meaning=0.15, fade=0.002, lo=0.3, hi=0.6, hold=200.0)
+
+
+class Query(NamedTuple):
+    """One hint: the pixels that it covers, whether they are wanted, and whether it is a box."""
+
+    drawn: Array
+    wanted: bool
+    boxed: bool
+
+
+class Steering:
+    """A detection's graph, built once for any number of hints."""
+
+    def __init__(self, rgb: Pixels, detection: Detection, threshold: float) -> None:
+        lab = lab_planes(rgb)
+        regions = self._regions = detection.regions or slic(lab, 1200)
+        self._detection, scores = detection, regions.means(detection.map)
+        self._subject = scores > threshold
+        edges = two_hop(regions.edges, regions.count)
+        unlike = distances(regions.means(lab), edges) / P["colour"]
+        unlike += distances(scores, edges) / P["score"]
+        if detection.meaning is not None:
+            unlike += distances(_sample(detection.meaning, regions), edges) / P["meaning"]
+        self._graph = Graph(regions.count, edges, np.exp(-unlike).clip(min=1e-8))
+        self._degrees = self._graph.degrees()
+
+    def steer(self, queries: Sequence[Query]) -> Detection:
+        """Return the detection, re-ranked."""
+        regions, old = self._regions, self._detection.map
+        seeds = np.zeros((regions.count, 2), np.float32)  # To exclude, and to include.
+        held = np.zeros(regions.count, bool)
+        fixed = np.full(old.shape, -1, np.int8)
+        for query in queries:
+            nodes = self._covered(query.drawn)
+            fixed[query.drawn] = query.wanted
+            if query.wanted and query.boxed:  # Frees what earlier hints held there.
+                seeds[nodes], held[nodes], fixed[query.drawn] = 0, False, -1
+                nodes = self._object_among(nodes)
+            held |= nodes
+            seeds[nodes] = (not query.wanted and not query.boxed, query.wanted)
+        anchors = self._degrees * (P["fade"] + P["hold"] * held)
+        reach = Ranker(self._graph, 1, anchors=anchors).rank(anchors[:, None] * seeds)
+
+        pull = np.clip((reach.max(axis=1) - P["lo"]) / (P["hi"] - P["lo"]), 0, 1)
+        lead = np.clip(4 * (reach[:, 1] - reach[:, 0]) / (reach.sum(axis=1) + 1e-9), -1, 1)
+        shift = self._close_seams(pull * lead)
+        steered = regions.paint(shift.clip(min=0)) + regions.paint(1 - np.abs(shift)) * old
+        np.copyto(steered, fixed, where=fixed >= 0)
+        stages = {**self._detection.stages, "before hints": lambda: old}
+        return dataclasses.replace(self._detection, map=steered, stages=stages, regions=regions)
+
+    def _covered(self, drawn: Array) -> Array:
+        """The superpixels that a hint lies on, but not those that it only grazes."""
+        regions = self._regions
+        cover = np.bincount(regions.labels[drawn], minlength=regions.count) / regions.areas
+        return cover > cover.max() / 2
+
+    def _object_among(self, nodes: Array) -> Array:
+        """The paper's first stage inside a box: its object is what is least like the outside."""
+        if not nodes.any():
+            return nodes
+        anchors = self._degrees * np.where(nodes, 0.02, P["hold"])
+        outside = Ranker(self._graph, 1, anchors=anchors).rank(anchors * ~nodes)
+        return nodes & (outside <= np.quantile(outside[nodes], 0.3))
+
+    def _close_seams(self, shift: Array) -> Array:
+        """Carry a shift into neighbours that are mostly that way already, so no slivers remain."""
+        edges = self._regions.edges
+        source, target = np.concatenate([edges, edges[:, ::-1]]).T
+        sign = np.where(self._subject, 1, -1).astype(np.float32)
+        agreeing = shift * sign
+        carried = agreeing.copy()
+        np.maximum.at(carried, target, shift[source] * sign[target])
+        return np.where(agreeing >= 0, carried, agreeing) * sign
+
+
+def _sample(meaning: Array, regions: Regions) -> Array:
+    """The feature vector at each region's centre."""
+    cells = np.array(meaning.shape[1:])
+    at = (regions.centres * cells - 0.5).clip(0, cells - 1).astype(np.float32)
+    low = at.astype(np.intp)
+    (top, left), (bottom, right) = low.T, np.minimum(low + 1, cells - 1).T
+    down, across = (at - low).astype(np.float32).T[..., None]
+    grid = np.ascontiguousarray(meaning.transpose(1, 2, 0))
+    upper, lower = (
+        grid[y, left] + across * (grid[y, right] - grid[y, left]) for y in (top, bottom)
+    )
+    return upper + down * (lower - upper)
