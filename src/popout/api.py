@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+import cv2
 import numpy as np
 
-from popout._types import Array, Map
+from popout._types import Array, Box, Map, Pixels
+from popout.actions import Carve, Crop, Cutout
+from popout.actions.mask import mask as find_mask
+from popout.actions.subjects import Subject
+from popout.actions.subjects import subjects as find_subjects
 from popout.analysis import Analysis, Image, Request
-from popout.errors import ImageError
+from popout.errors import ImageError, OptionError
 from popout.image import pixels, profiles
 from popout.image.read import read
 from popout.image.write import Picture
@@ -31,7 +36,6 @@ def _with_options(
 
     def build(body: Callable[[_Request, Analysis], _Value]) -> Any:
         def function(image: Image, **options: Any) -> _Value:
-            kind.check_names(options)
             request = kind(**options)
             return body(request, request.analyse(image))
 
@@ -57,6 +61,53 @@ def analyse(_: Request, analysis: Analysis) -> Analysis:
 def saliency(_: Request, analysis: Analysis) -> Map:
     """Return how much each pixel stands out: float32 (H, W) in 0..1, at the photo's full size."""
     return analysis.saliency
+
+
+@_with_options(Request)
+def subjects(_: Request, analysis: Analysis) -> list[Subject]:
+    """Return each separate object, best first; none when nothing stands out."""
+    return find_subjects(analysis)
+
+
+@_with_options(Request)
+def mask(_: Request, analysis: Analysis) -> Array:
+    """Return bool (H, W): true on the subject."""
+    return find_mask(analysis)
+
+
+@_with_options(Cutout)
+def cutout(action: Cutout, analysis: Analysis) -> Pixels:
+    """Return the subject as uint8 sRGB (H, W, 4), with straight alpha."""
+    rgb = _only(action.results(analysis)).srgb()
+    return rgb if rgb.shape[2] == 4 else cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
+
+
+@_with_options(Crop)
+def crop_box(action: Crop, analysis: Analysis) -> Box:
+    """Return the box (left, top, right, bottom) that :func:`crop` would take."""
+    return _only(action.boxes(analysis))
+
+
+@_with_options(Crop)
+def crop(action: Crop, analysis: Analysis) -> Pixels:
+    """Return uint8 sRGB of exactly ``size``, or of the shape ``aspect``, around the subject."""
+    if action.box_only:
+        raise OptionError("box_only: call crop_box")
+    return _only(action.results(analysis)).srgb()
+
+
+@_with_options(Carve)
+def carve(action: Carve, analysis: Analysis) -> Pixels:
+    """Return uint8 sRGB of exactly ``size``, by seam carving. ``progress(done, total)`` reports."""
+    return _only(action.results(analysis)).srgb()
+
+
+def _only(results: Sequence[Any]) -> Any:
+    if len(results) > 1:
+        raise OptionError(
+            "size: give one size or aspect a call; pass an Analysis to share the work"
+        )
+    return results[0]
 
 
 def save(

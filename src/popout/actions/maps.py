@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from popout._options import choice, option
+from popout._options import choice, option, parsed
 from popout._types import Map, Pixels
 from popout.actions.base import Action, Result
 from popout.analysis import Analysis
-from popout.image.resample import to_bytes
+from popout.image.resample import resize, to_bytes
 from popout.image.write import Picture
 
 _GAP, _CAPTION, _COLUMNS = 8, 26, 3
@@ -20,19 +20,33 @@ class DrawMap(Action):
     """Map what stands out: white for the subject, black for the background."""
 
     style: str = option(
-        choice("grey", "heat", "sheet"),
-        "the plain map, a heat map over the photo, or a sheet of the superpixels and stages",
+        choice("grey", "heat", "sheet", "photo"),
+        "the plain map, a heat map, a sheet of the superpixels and stages, or the photo as read",
         default="grey",
     )
+    stage: str | None = option(str, "only this panel of the sheet", default=None, form="NAME")
 
     def results(self, analysis: Analysis) -> list[Result]:
-        if self.style == "sheet":
+        if self.stage:
+            pixels = panels(analysis)[parsed("stage", choice(*stage_names(analysis)), self.stage)]
+            pixels = resize(pixels, analysis.size)
+        elif self.style == "sheet":
             pixels = sheet(panels(analysis))
         elif self.style == "heat":
             pixels = heat(analysis.pixels, analysis.saliency)
         else:
-            pixels = to_bytes(analysis.saliency)
+            pixels = analysis.pixels if self.style == "photo" else to_bytes(analysis.saliency)
         return [Picture(pixels, credit=analysis.source.credit)]
+
+
+def stage_names(analysis: Analysis) -> list[str]:
+    """The names of :func:`panels`."""
+    return [
+        "photo",
+        *["regions"] * (analysis.regions is not None),
+        *analysis.detection.stages,
+        "final",
+    ]
 
 
 def heat(photo: Pixels, saliency: Map) -> Pixels:

@@ -1,0 +1,123 @@
+"""``carve``: seam carving with the saliency map as energy (section V of the MIL paper)."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from popout import _options
+from popout._options import choice, flag, number, option
+from popout._types import Array, Size
+from popout.actions.base import Action, Result
+from popout.analysis import Analysis, Hint, hints
+from popout.errors import OptionError
+from popout.image.resample import resize, resize_finely, to_bytes
+
+Progress = Callable[[int, int | None], None]
+
+
+class Carve(Action):
+    """Change a photo's shape, or remove an object, by taking out or doubling dull seams."""
+
+    size: Size | str | None = option(
+        _options.size, "the result's size; with remove, the photo's own by default", default=None
+    )
+    keep: Iterable[Hint] | Hint | None = option(
+        hints.marks, "a region that no seam may cross", default=None, repeats=True, picture=True
+    )
+    remove: Iterable[Hint] | Hint | None = option(
+        hints.marks, "a region to carve away", default=None, repeats=True, picture=True
+    )
+    energy: str = option(
+        choice("forward", "backward"),
+        "count the edges that a seam makes, or those that it crosses",
+        default="forward",
+    )
+    detail: float = option(
+        number(0, 1000), "how much edges count beside saliency; the paper has 0", default=1.0
+    )
+    scale: bool = option(
+        flag, "when both sides change, resize first and carve the rest", default=True
+    )
+    seams: bool = option(flag, "show the seams on the photo, in place of the result", default=False)
+    progress: Progress | None = dataclasses.field(default=None, compare=False)
+    """Called with the seams done, and the seams in all if that is known."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.size and not self.remove:
+            raise OptionError("size: give a size such as 400x300, or a region to remove")
+
+    def natural_format(self) -> None:
+        return None
+
+    def work(self, photo: Size) -> int:
+        start, target = self._sizes(photo)
+        seams = abs(start[0] - target[0]) + abs(start[1] - target[1])
+        if self.remove:
+            region = hints.bounds("remove", self.remove, photo)  # type: ignore[arg-type]
+            seams += 2 * int(max(np.divide(region.size, photo) * start))
+        return seams * max(start[0], target[0]) * max(start[1], target[1])
+
+    def _sizes(self, photo: Size) -> tuple[Size, Size]:
+        """The size to carve from, and the size to carve to."""
+        target: Any = self.size or photo
+        if not self.scale or target[0] == photo[0] or target[1] == photo[1]:
+            return photo, target
+        factor = max(target[0] / photo[0], target[1] / photo[1])
+        return (round(photo[0] * factor), round(photo[1] * factor)), target
+
+    def results(self, analysis: Analysis) -> list[Result]:
+        from popout.actions.carving import Carving
+
+        start, target = self._sizes(analysis.size)
+        self.check_size((max(start[0], target[0]), max(start[1], target[1])))
+        pixels = analysis.source.pixels(start[0] / analysis.size[0])
+        if start != analysis.size:
+            pixels = resize_finely(pixels, start)
+        done, total = itertools.count(1), int(np.abs(np.subtract(start, target)).sum())
+        report = self.progress or (lambda *_: None)
+        carving = Carving(
+            pixels,
+            to_bytes(resize(analysis.finest_map, start)),
+            self._marks(analysis.size, start),
+            forward=self.energy == "forward",
+            detail=self.detail,
+            tick=lambda: report(next(done), None if self.remove else total),
+            trace=self.seams,
+        )
+        if self.remove:
+            # Seams go the way in which the fewest are needed, beyond those that resizing takes.
+            region = carving.to_remove()
+            spans = np.array([region.sum(axis=1).max(), region.sum(axis=0).max()])
+            first = bool(np.argmin(spans - np.subtract(start, target).clip(min=0)))
+            for turned in (first, not first):
+                carving.turn(turned)
+                carving.remove_marked()
+                if not carving.to_remove().any():
+                    break
+            else:
+                raise OptionError("remove: no seam can take all of it and leave what is to be kept")
+        for turned, length in zip((False, True), target, strict=True):
+            if self.remove or length != start[turned]:
+                carving.turn(turned)
+                carving.set_width(length)
+        carving.turn(False)
+        if not self.seams:
+            return [analysis.picture(carving.pixels)]
+        shown = pixels.copy()
+        shown[carving.touched()] = (255, 0, 0, 255)[: shown.shape[2]]
+        return [analysis.picture(shown)]
+
+    def _marks(self, photo: Size, size: Size) -> Array:
+        from popout.actions.carving import KEEP, REMOVE
+
+        marks = np.zeros(size[::-1], np.uint8)
+        for name, code in (("keep", KEEP), ("remove", REMOVE)):
+            if given := getattr(self, name):
+                marks[hints.draw(name, given, photo, size)] = code
+        return marks

@@ -1,0 +1,108 @@
+"""A picture being carved, with everything that has to move along with its pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from popout._types import Array, Pixels
+from popout.actions.seams import Seams, rebuild
+from popout.errors import OptionError
+
+KEEP, REMOVE = 1, 2
+_SALIENCY_WEIGHT = 2
+"""A subject's pixel costs as much as the two hardest edges that a seam can make there."""
+
+
+class Carving:
+    """Works on the width; :meth:`turn` swaps the axes.
+
+    Parameters
+    ----------
+    saliency, marks
+        uint8 (H, W): the map, and :data:`KEEP`, :data:`REMOVE` or 0.
+    tick
+        Called after each seam.
+    trace
+        Whether :meth:`touched` will be wanted.
+    """
+
+    def __init__(
+        self,
+        pixels: Pixels,
+        saliency: Array,
+        marks: Array,
+        *,
+        forward: bool,
+        detail: float,
+        tick: Callable[[], None],
+        trace: bool,
+    ) -> None:
+        self.pixels, self._forward, self._detail, self._tick = pixels, forward, detail, tick
+        self._turned, self._shape = False, marks.shape
+        self._guides = np.dstack([saliency, marks])
+        if trace:  # Each pixel's first position travels with it, as four bytes.
+            origins = np.arange(marks.size, dtype=np.int32).reshape(*marks.shape, 1)
+            self._guides = np.dstack([self._guides, origins.view(np.uint8)])
+
+    def turn(self, turned: bool) -> None:
+        """Work on the height if ``turned``, else on the width."""
+        if turned != self._turned:
+            self.pixels, self._guides = (
+                np.ascontiguousarray(array.swapaxes(0, 1)) for array in (self.pixels, self._guides)
+            )
+            self._turned = turned
+
+    def to_remove(self) -> Array:
+        """bool: the pixels still to be removed."""
+        return self._guides[..., 1] == REMOVE
+
+    def remove_marked(self) -> None:
+        """Take seams through the pixels to remove, for as long as one can be reached."""
+        left, seams = int(np.count_nonzero(self.to_remove())), self._seams()
+        while (
+            left and len(seams) < self.pixels.shape[1] - 1 and (hits := seams.take(negative=True))
+        ):
+            left -= hits
+            self._tick()
+        self._rebuild(seams, double=False)
+
+    def set_width(self, width: int) -> None:
+        """Take out or double seams until the picture is this wide."""
+        while missing := width - self.pixels.shape[1]:
+            count = -missing
+            if missing > 0:  # In rounds, each doubling only a part of the background.
+                free = int(np.count_nonzero(self._guides[..., 0] < 128, axis=1).min())
+                count = min(missing, max(free // 2, self.pixels.shape[1] // 8, 1))
+            seams = self._seams()
+            while len(seams) < count and seams.take() is not None:
+                self._tick()
+            if len(seams) < (count if missing < 0 else 1):
+                side = "height" if self._turned else "width"
+                raise OptionError(f"keep: it leaves too few seams to reach a {side} of {width}")
+            self._rebuild(seams, double=missing > 0)
+
+    def touched(self) -> Array:
+        """bool, at the first size: the pixels that were taken out or doubled."""
+        origins = np.ascontiguousarray(self._guides[..., 2:]).view(np.int32).ravel()
+        return np.bincount(origins, minlength=np.prod(self._shape)).reshape(self._shape) != 1
+
+    def _seams(self) -> Seams:
+        grey, marks = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY), self._guides[..., 1]
+        if self.pixels.shape[2] == 4:
+            grey = cv2.multiply(grey, np.ascontiguousarray(self.pixels[..., 3]), scale=1 / 255)
+        energy = self._guides[..., 0] * np.float32(_SALIENCY_WEIGHT)
+        if not self._forward:
+            for dx in (0, 1):
+                energy += self._detail * np.abs(cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1))
+        if marks.any():
+            energy[marks == KEEP] = np.inf
+            energy[marks == REMOVE] = -510 * (1 + self._detail) * len(energy)  # Worth any detour.
+        return Seams(energy, grey, self._detail * self._forward)
+
+    def _rebuild(self, seams: Seams, double: bool) -> None:
+        taken = seams.pixels()
+        self.pixels = rebuild(self.pixels, taken, double, blend=True)
+        self._guides = rebuild(self._guides, taken, double)

@@ -1,0 +1,93 @@
+"""Choosing a crop's box."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from popout._types import Array, Box, Size
+from popout.actions.subjects import Piece, on_photo, pieces
+from popout.analysis import Analysis
+from popout.errors import OptionError
+
+_ZOOM_MARGIN = 0.1
+"""Room on each side of a subject that is zoomed to, as a share of its size."""
+_HEADROOM = 0.07
+"""Room above a subject that is too tall, as a share of the crop's height."""
+
+
+def best_box(
+    analysis: Analysis, shape: tuple[float, float], keep: Box | None, zoom_to: Size | None
+) -> Box:
+    """Return a box of this ``shape`` that holds ``keep``, and as much of the subject as it can.
+
+    It is the largest such box or, with ``zoom_to``, a snug one of at least that size.
+    """
+    found, keep = list(pieces(analysis)), keep if keep and min(keep.size) else None
+    subject = on_photo(analysis, _union([piece.box for piece in found])) if found else None
+    scale = min(np.divide(analysis.size, shape))
+    if zoom_to and subject:
+        wanted = np.multiply(_union([subject, keep or subject]).size, 1 + 2 * _ZOOM_MARGIN)
+        scale = min(scale, max(np.maximum(wanted, zoom_to) / shape))
+    size = [
+        min(side, max(1, round(part * scale)))
+        for part, side in zip(shape, analysis.size, strict=True)
+    ]
+
+    starts = []
+    for axis, (length, side) in enumerate(zip(size, analysis.size, strict=True)):
+        low, high = (subject[axis], subject[axis + 2]) if subject else (0, side)
+        start = (low + high - length) / 2
+        if subject and high - low > length:
+            profile = (_columns, _rows)[axis](analysis, found, length / side)
+            start = _best_start(profile, length / side) * side
+        if keep:
+            if keep.size[axis] > length:
+                needed = "x".join(map(str, keep.size))
+                raise OptionError(f"keep: {needed} does not fit in the {size[0]}x{size[1]} box")
+            start = min(max(start, keep[axis + 2] - length), keep[axis])
+        starts.append(int(min(max(start, 0), side - length)))
+    return Box(starts[0], starts[1], starts[0] + size[0], starts[1] + size[1])
+
+
+def _union(boxes: Sequence[Box]) -> Box:
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return Box(min(left), min(top), max(right), max(bottom))
+
+
+def _columns(analysis: Analysis, found: list[Piece], share: float) -> Array:
+    """How much each column matters: its saliency, with a little more for high parts like heads."""
+    profile = np.zeros(analysis.working.shape[1])
+    for piece in found:
+        profile[piece.box.window[1]] += piece.favouring_top(piece.values, 0.7).sum(axis=0)
+    return profile
+
+
+def _rows(analysis: Analysis, found: list[Piece], share: float) -> Array:
+    """How much each row matters. A head is narrow but tells most, and needs room above it."""
+    profile = np.zeros(analysis.working.shape[0])
+    reach = 1 + round(_HEADROOM * share * len(profile))
+    for piece in found:
+        widths = np.zeros_like(profile)
+        widths[piece.box.window[0]] = piece.values.sum(axis=1)
+        # Each row stands in for the widest of those just below it.
+        widths = cv2.dilate(widths[:, None], np.ones((2 * reach, 1)), anchor=(0, 0))[:, 0]
+        widths[: max(0, piece.box.top - reach)] = 0
+        depth = (np.arange(len(profile)) - piece.box.top).clip(min=0) / piece.box.size[1]
+        # Falls to a third within the crop's own height, however small a part of the subject it is.
+        rate = max(3, 1.1 * piece.box.size[1] / (share * len(profile)))
+        weights = np.sqrt(widths) * np.exp(-rate * depth)
+        profile += weights * piece.values.sum() / weights.sum()
+    return profile
+
+
+def _best_start(profile: Array, share: float) -> float:
+    """Where a window over ``share`` of ``profile`` holds most: the middle of any such stretch."""
+    length = max(1, round(share * len(profile)))
+    held = np.convolve(profile, np.ones(length))  # Entry i is the window that ends at i.
+    best = int(held.argmax())
+    worse = np.flatnonzero(np.r_[True, held < 0.999 * held[best], True]) - 1
+    middle = (worse[worse < best].max() + worse[worse > best].min()) / 2
+    return (middle + 1 - length) / len(profile)
