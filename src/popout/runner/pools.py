@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -43,11 +44,13 @@ class Pool(Protocol):
 _function: Callable[[Any], Any]
 
 
-def _start_worker(function: Callable[[Any], Any], parent: int) -> None:
+def _start_worker(function: Callable[[Any], Any], parent: int, level: int) -> None:
     global _function
     _function = function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides how to stop.
-    logging.getLogger("popout").addHandler(logging.NullHandler())
+    logging.basicConfig(format="%(name)s: %(message)s")
+    logging.getLogger("popout").setLevel(level)
+    warnings.filterwarnings("ignore", module=r"PIL\.")
 
     def leave_with_parent() -> None:
         while os.getppid() == parent:
@@ -90,7 +93,7 @@ class LocalPool:
             return future
 
     def _new_executor(self) -> Any:
-        arguments = (self._function, os.getpid())
+        arguments = (self._function, os.getpid(), logging.getLogger("popout").getEffectiveLevel())
         return self._loky.ProcessPoolExecutor(
             1, initializer=_start_worker, initargs=arguments, env=_ONE_THREAD
         )

@@ -17,7 +17,7 @@ class WorkerLostError(PopoutError):
     """An item ended the process that worked on it, twice."""
 
 
-class NeedsRoomError(Exception):
+class NeedsRoomError(PopoutError):
     """An item needs more than a worker's share of memory, and must wait for its turn."""
 
 
@@ -35,7 +35,7 @@ def work(function: Callable[[Any], Any], items: Sequence[Any], room: int | None)
     for item in items:
         try:
             replies.append((function(item), None))
-        except (PopoutError, NeedsRoomError) as error:
+        except PopoutError as error:
             replies.append((None, error))
         except Exception as error:  # Other libraries' errors may not survive pickling.
             replies.append((None, PopoutError(f"{type(error).__name__}: {cause(error)}")))

@@ -1,0 +1,149 @@
+"""``popout map``, ``mask``, ``cutout``, ``crop``, ``carve`` and ``subjects``."""
+
+from __future__ import annotations
+
+import argparse
+import collections
+import contextlib
+import itertools
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from popout.actions import ACTIONS, Action, Carve
+from popout.batch import Job, Outcome
+from popout.batch.task import STANDARD_STREAM
+from popout.cli import flags
+from popout.cli.console import Report, printable, progress, say
+from popout.detectors import DEFAULT, detector
+from popout.errors import OptionError, StorageError, cause
+from popout.image.formats import WRITABLE
+
+
+def configure(parser: argparse.ArgumentParser, name: str) -> None:
+    """Declare the flags: the action's own options, then those of any job."""
+    parser.usage = f"popout {name} INPUT... {'' if name == 'subjects' else '-o OUTPUT '}[options]"
+    add = parser.add_argument
+    add(
+        "inputs",
+        nargs="*",
+        metavar="INPUT",
+        help="a file, folder, glob or URL; - is standard input",
+    )
+    add("-o", "--output", help="a file for one photo, else a folder; - is standard output")
+    shared = {option.name for option in Action.options()}
+    flags.add_options(parser, [o for o in ACTIONS[name].options() if o.name not in shared])
+    finding = parser.add_argument_group("finding the subject")
+    flags.add_options(finding, Action.options())
+    flags.add_parameters(finding)
+
+    files = parser.add_argument_group("files and workers")
+    add = files.add_argument
+    add("--files-from", metavar="LIST", help="take inputs from a file, one on each line")
+    add("--format", metavar="F", help=f"one of {', '.join(WRITABLE)}")
+    add("--quality", metavar="N", help="1 to 100, for JPEG, WebP and AVIF")
+    add("--overwrite", action="store_true", help="also replace files that Popout did not write")
+    add("--dry-run", action="store_true", help="only list what would be written")
+    add("--log", metavar="FILE", help="add each photo's outcome to this JSON Lines file")
+    flags.add_workers(files)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Do the job, and report on it."""
+    counts: collections.Counter[str] = collections.Counter()
+    with progress(arguments.command) as report, _log(arguments.log) as log:
+        job = _job(arguments, report)
+        with contextlib.closing(job):
+            for outcome in job:
+                counts[outcome.status] += 1
+                _show(outcome, arguments, job.total == 1)
+                if log:
+                    print(outcome.as_json(), file=log, flush=True)
+                if job.total != 1:
+                    report(counts.total(), job.total)
+    if not counts:
+        say("no pictures were found")
+    elif counts.total() > 1:
+        say(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
+    return int(not counts or "failed" in counts)
+
+
+def _job(arguments: argparse.Namespace, report: Report) -> Job:
+    kind = ACTIONS[arguments.command]
+    options = flags.given_options(arguments, kind.options())
+    if arguments.set:
+        options["method"] = detector(options.get("method", DEFAULT), **flags.parameters(arguments))
+    if not arguments.inputs and not arguments.files_from:
+        raise OptionError("give at least one INPUT")
+    alone = not arguments.files_from and len(arguments.inputs) == 1
+    alone = alone and (arguments.inputs == [STANDARD_STREAM] or os.path.isfile(arguments.inputs[0]))  # noqa: PTH113
+    if kind is Carve and alone and not arguments.scheduler:
+        options["progress"] = report
+    action, output = kind(**options), arguments.output
+    if action.natural_format() != "json":
+        if output is None:
+            raise OptionError("output: give a file or a folder with -o, or - for standard output")
+        if output == STANDARD_STREAM and len(action.labels()) > 1:
+            raise OptionError("output: standard output holds only one picture")
+    names = ("format", "quality", "overwrite", "dry_run", "jobs", "scheduler")
+    return Job(
+        action,
+        itertools.chain(arguments.inputs, _listed(arguments.files_from)),
+        None if output == STANDARD_STREAM else output,
+        **{name: getattr(arguments, name) for name in names},
+    )
+
+
+def _listed(path: str | None) -> Iterator[str]:
+    if path is None:
+        return
+    try:
+        file = sys.stdin.fileno() if path == STANDARD_STREAM else path
+        with open(file, encoding="utf-8-sig", errors="surrogateescape") as lines:  # noqa: PTH123
+            for line in filter(None, map(str.strip, lines)):
+                if "\0" in line:
+                    raise OptionError(f"files-from: {path} is not UTF-8 text; save it as UTF-8")
+                yield line[1:-1] if line[0] == line[-1] == '"' else line  # As Windows copies paths.
+    except OSError as error:
+        raise OptionError(f"files-from: {path}: {cause(error)}") from error
+
+
+@contextlib.contextmanager
+def _log(path: str | None) -> Iterator[IO[str] | None]:
+    if path is None:
+        yield None
+        return
+    try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        with Path(path).open("a+", encoding="latin-1") as file:
+            if file.seekable() and file.tell():
+                file.seek(0)
+                if file.read(10) != '{"format":':
+                    raise OptionError(f"log: {path} holds something other than a log")
+            yield file
+    except (BrokenPipeError, StorageError):
+        raise
+    except OSError as error:
+        raise StorageError(f"{path}: cannot be written: {cause(error)}") from error
+
+
+def _show(outcome: Outcome, arguments: argparse.Namespace, alone: bool) -> None:
+    if outcome.error:
+        say(outcome.error)
+    for note in outcome.notes:
+        say(f"{outcome.input}: {note}")
+    if outcome.status == "skipped" and alone:
+        say(f"{outcome.outputs[0]} is up to date")
+    if outcome.status == "planned":
+        print(printable(f"{outcome.input} -> {', '.join(outcome.outputs) or STANDARD_STREAM}"))
+    for result in outcome.results:
+        if result.startswith(b"{"):
+            print(json.dumps({"input": outcome.input, **json.loads(result)}), flush=True)
+        elif not alone:
+            raise OptionError("output: standard output holds only one picture")
+        else:
+            sys.stdout.buffer.write(result)
+            sys.stdout.flush()
