@@ -1,0 +1,52 @@
+"""``popout serve``."""
+
+from __future__ import annotations
+
+import argparse
+import socket
+
+from popout._options import number, parsed
+from popout.cli import flags
+from popout.cli.console import say
+from popout.errors import PopoutError, cause
+from popout.web import Settings, create_app
+
+
+def configure(parser: argparse.ArgumentParser, name: str) -> None:
+    """Declare the flags."""
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        metavar="H",
+        help="the address to listen on (default: loopback)",
+    )
+    parser.add_argument(
+        "--port", default=8000, metavar="P", help="0 picks a free one (default: 8000)"
+    )
+    flags.add_options(parser, Settings.options())
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Serve until interrupted."""
+    import uvicorn
+
+    host, port = arguments.host, parsed("port", number(0, 65535, whole=True), arguments.port)
+    settings = Settings(**flags.given_options(arguments, Settings.options()))
+    app = create_app(settings.replace(allow_host=(*settings.allow_host, host)))
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise PopoutError(f"cannot listen on {host}, port {port}: {cause(error)}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            if self.started:
+                shown = f"[{host}]" if ":" in host else host
+                say(f"ready at http://{shown}:{listener.getsockname()[1]}/")
+
+    server = Server(uvicorn.Config(app, log_level="warning", server_header=False))
+    server.run([listener])
+    return int(not server.started)

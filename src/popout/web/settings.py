@@ -1,0 +1,33 @@
+"""What the service allows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from popout._options import Options, number, option, several
+
+_COUNT = number(1, whole=True)
+_TEXTS = several(str)
+
+
+class Settings(Options):
+    """The service's limits, and whom it answers."""
+
+    model: Sequence[str] = option(
+        _TEXTS,
+        "offer this trained model, under its file's name",
+        default=(),
+        form="MODEL",
+        repeats=True,
+    )
+    allow_host: Sequence[str] = option(
+        _TEXTS, "also answer to this host name", default=(), form="NAME", repeats=True
+    )
+    allow_origin: Sequence[str] = option(
+        _TEXTS, "let pages from this origin call it", default=(), form="URL", repeats=True
+    )
+    max_body: int = option(_COUNT, "the most bytes in a request", default=50_000_000)
+    max_pixels: int = option(_COUNT, "the most pixels in a picture or a result", default=64_000_000)
+    max_work: int = option(_COUNT, "the most seams times pixels in a carve", default=50_000_000_000)
+    max_queue: int = option(_COUNT, "the most requests waiting or at work", default=32)
+    cache: int = option(number(0, whole=True), "bytes for remembered photos", default=512_000_000)

@@ -1,0 +1,175 @@
+import io
+import tempfile
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from fastapi.testclient import TestClient
+from PIL import Image
+
+import popout
+from popout.actions import ACTIONS, Carve
+from popout.detectors.onnx_model import SHIPPED
+from popout.web import Settings, create_app
+from tests.scenes import disc, encoded, scene
+
+PHOTO = scene(disc(centre=(60, 60)))
+BODY = encoded(PHOTO)
+
+
+def start(**settings):
+    return TestClient(create_app(Settings(**settings)), base_url="http://localhost:8000")
+
+
+@pytest.fixture(scope="module")
+def client():
+    return start(max_body=4_000_000, max_pixels=2_000_000, max_work=10**8, model=str(SHIPPED))
+
+
+def picture(response):
+    assert response.status_code == 200, response.text
+    return np.asarray(Image.open(io.BytesIO(response.content)))
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("mask?method=guided.onnx", lambda: popout.mask(PHOTO) * 255),
+        ("crop?size=40x50", lambda: popout.crop(PHOTO, size=(40, 50))),
+        ("carve?size=120x120&method=mr", lambda: popout.carve(PHOTO, size=(120, 120), method="mr")),
+        (
+            "cutout?trim=true&exclude=0,0,50,120&exclude=0,0,160,50&background=red",
+            lambda: popout.cutout(
+                PHOTO, trim=True, exclude=[(0, 0, 50, 120), (0, 0, 160, 50)], background="red"
+            )[..., :3],
+        ),
+    ],
+)
+def test_a_body_or_a_form_gives_what_the_function_does(client, query, expected):
+    assert np.array_equal(picture(client.post(f"/v1/{query}", content=BODY)), expected())
+    assert np.array_equal(picture(client.post(f"/v1/{query}", files={"file": BODY})), expected())
+
+
+def test_data_and_several_results(client):
+    found = client.post("/v1/subjects", content=BODY).json()["subjects"]
+    assert found[0]["box"] == list(popout.subjects(PHOTO)[0].box)
+    both = client.post("/v1/crop?size=9x9&size=5x7&format=webp", content=BODY)
+    assert zipfile.ZipFile(io.BytesIO(both.content)).namelist() == ["9x9.webp", "5x7.webp"]
+
+
+def test_an_option_may_be_an_uploaded_picture(client):
+    ready = disc(centre=(120, 30), radius=9)
+    response = client.post("/v1/mask", files={"image": BODY, "saliency": encoded(ready)})
+    assert np.array_equal(picture(response) > 0, ready)
+
+
+@pytest.mark.parametrize(
+    "name", ["method", "saliency", "prior", "include", "exclude", "background", "keep", "remove"]
+)
+def test_no_path_that_a_client_names_is_opened(client, tmp_path, name):
+    path = SHIPPED if name == "method" else tmp_path / "secret.png"
+    (tmp_path / "secret.png").write_bytes(encoded(disc()))
+    action = "carve" if name in ("keep", "remove") else "cutout"
+    for values in ([str(path)], [str(path), str(path)]):
+        response = client.post(
+            f"/v1/{action}", params={name: values, "size": "150x120"}, content=BODY
+        )
+        assert response.status_code == 422
+        assert any(
+            word in response.text for word in ("uploaded", "expected one of", "more than once")
+        )
+
+
+@pytest.mark.parametrize(
+    ("query", "body", "status", "words"),
+    [
+        ("map", b"", 422, "send a photo"),
+        ("map", b"junk", 422, "not a picture"),
+        ("map", b"x" * 4_000_001, 413, "4,000,000 bytes"),
+        ("map", encoded(np.zeros((2000, 2000), bool)), 413, "2000x2000"),
+        ("map?method=os:getcwd", BODY, 422, "method: "),
+        ("map?max_pixels=99999999", BODY, 422, "not an option"),
+        ("map?set=threads=99", BODY, 422, "threads"),
+        ("map?set=model=x.onnx", BODY, 422, "not an option"),
+        ("map?photo=unknown", b"", 410, "send it again"),
+        ("crop", BODY, 422, "size: "),
+        ("crop?size=9000x9000", BODY, 413, "9000x9000"),
+        ("cutout?margin=9000", BODY, 413, "limit"),
+        ("carve?size=5000x120", BODY, 413, "carving"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_names_its_cause(client, query, body, status, words):
+    response = client.post(f"/v1/{query}", content=body)
+    assert response.status_code == status
+    assert words in response.json()["detail"]
+
+
+def test_a_body_of_unknown_length_is_limited_too(client):
+    assert client.post("/v1/map", content=iter([b"x" * 10**6] * 5)).status_code == 413
+
+
+def test_foreign_hosts_and_origins_are_refused(client):
+    def status(client, **headers):
+        return client.get("/health", headers=headers).status_code
+
+    assert status(client, origin="http://localhost:8000") == status(client, host="[::1]:8") == 200
+    assert status(client, host="shop.test") == status(client, origin="http://shop.test") == 403
+    assert status(client, origin="null") == status(client, origin="http://localhost:9") == 403
+    allowed = start(allow_host="api.test", allow_origin="https://shop.test")
+    response = allowed.get("/health", headers={"host": "api.test", "origin": "https://shop.test"})
+    assert response.headers["access-control-allow-origin"] == "https://shop.test"
+
+
+def test_a_large_form_never_touches_the_disk(client, monkeypatch):
+    monkeypatch.delattr(tempfile, "TemporaryFile")
+    noise = np.random.default_rng(0).integers(0, 256, (900, 900, 3), np.uint8)
+    assert client.post("/v1/subjects", files={"image": encoded(noise)}).status_code == 200
+
+
+def test_a_file_name_stays_text_in_the_header(client):
+    response = client.post("/v1/map", files={"image": ("../<b>;é.png", BODY)})
+    assert (
+        response.headers["content-disposition"] == "inline; filename*=UTF-8''%3Cb%3E%3B%C3%A9.png"
+    )
+
+
+def test_remembered_photos_are_bounded():
+    client = start(cache=40_000_000)
+    assert "Popout-Photo" not in client.post("/v1/map", content=BODY).headers
+    keys = [
+        client.post("/v1/map?remember=1", content=BODY).headers["Popout-Photo"] for _ in range(3)
+    ]
+    assert client.post(f"/v1/map?photo={keys[0]}").status_code == 410
+    assert picture(client.post(f"/v1/cutout?photo={keys[2]}&preview=80")).shape == (60, 80, 4)
+
+
+def test_a_slow_request_blocks_no_other_until_the_queue_is_full(monkeypatch):
+    entered, release = threading.Semaphore(0), threading.Event()
+
+    def slow(self, analysis):
+        entered.release()
+        release.wait(60)
+        return [analysis.picture(PHOTO)]
+
+    with start(max_queue=2) as client, ThreadPoolExecutor(2) as pool:
+        monkeypatch.setattr(Carve, "results", slow)
+        waiting = []
+        for expected in (200, 503):
+            waiting.append(pool.submit(client.post, "/v1/carve?size=9x9", content=BODY))
+            assert entered.acquire(timeout=60)
+            assert client.post("/v1/map", content=BODY).status_code == expected
+        assert client.get("/health").status_code == 200
+        release.set()
+        assert [request.result().status_code for request in waiting] == [200, 200]
+
+
+def test_the_reference_lists_every_option_and_needs_no_network(client):
+    paths, page = client.get("/openapi.json").json()["paths"], client.get("/docs").text
+    for name, kind in ACTIONS.items():
+        listed = {parameter["name"] for parameter in paths[f"/v1/{name}"]["post"]["parameters"]}
+        assert listed > {option.name for option in kind.options()} - {"max_pixels"}
+        assert f"POST /v1/{name}" in page
+    assert "://" not in page
