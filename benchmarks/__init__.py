@@ -1,4 +1,4 @@
-"""Speed and accuracy beside the peers. Importing this package limits every library to one thread."""
+"""Speed and accuracy beside the peers. Importing this package sets one thread for all."""
 
 import os
 

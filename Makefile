@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PIP := $(BIN)/python -m pip install --quiet
+
+.PHONY: demo test lint wheel bench clean
+
+demo: $(VENV)/.installed
+	$(BIN)/popout map samples/coffee.jpg -o out/map.png
+	$(BIN)/popout map samples/coffee.jpg -o out/ranking.png --method ranking --style sheet
+	$(BIN)/popout cutout samples/coffee.jpg -o out/cutout.png --trim
+	$(BIN)/popout crop samples/coffee.jpg -o out/crop.jpg --size 300x300
+	$(BIN)/popout carve samples/coffee.jpg -o out/carved.jpg --size 480x400
+	@echo "The results are in out/."
+
+test: $(VENV)/.tested
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.tested
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: $(VENV)/.installed
+	$(BIN)/python .ci/check_wheel.py
+
+bench: $(VENV)/.tested
+	$(PIP) --group benchmark
+	$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf $(VENV) out
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) "pip>=25.1"
+	$(PIP) --editable .
+	touch $@
+
+# PySODMetrics would bring a second OpenCV, so it comes without its dependencies.
+$(VENV)/.tested: $(VENV)/.installed
+	$(PIP) --editable ".[all]" --group test --group lint
+	$(PIP) --no-deps pysodmetrics
+	touch $@
