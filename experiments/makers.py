@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+import functools
+
 import popout
+from popout.detectors import Detector
+from popout.evaluation import Sample
 from popout.evaluation.contenders import Maker
 from popout.image.resample import resize, to_bytes
 
 BASELINES = ("ft", "lc", "hc", "rc", "sr", "itti", "gbvs")
+
+
+@functools.lru_cache(maxsize=1)
+def analysed(sample: Sample, method: Detector) -> popout.Analysis:
+    """The latest analysis is kept, since a study often wants several things from it."""
+    return popout.analyse(sample.photo, method=method)
 
 
 def stage(name: str, **parameters: object) -> Maker:
@@ -14,7 +24,7 @@ def stage(name: str, **parameters: object) -> Maker:
     method = popout.detector("ranking", **parameters)
 
     def make(sample):
-        analysis = popout.analyse(sample.photo, method=method)
+        analysis = analysed(sample, method)
         return to_bytes(resize(analysis.stages[name], analysis.size))
 
     return make
@@ -24,7 +34,7 @@ def refined(method: str) -> Maker:
     """Another method's map after one step of ranking (section 5.4)."""
 
     def make(sample):
-        first = popout.analyse(sample.photo, method=method)
+        first = analysed(sample, popout.detector(method))
         found = popout.saliency(first, saliency=first.saliency, refine=True, method="ranking")
         return to_bytes(found)
 

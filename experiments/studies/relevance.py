@@ -6,6 +6,7 @@ import numpy as np
 
 import popout
 from experiments.lab import Lab
+from experiments.makers import analysed
 from popout._types import Array
 from popout.detectors.ranking import Scene
 from popout.evaluation import Sample, plots
@@ -44,7 +45,7 @@ def row_sums(sample: Sample) -> Array:
 
 def _scene(sample: Sample) -> tuple[popout.Analysis, Scene]:
     method = popout.detector("ranking")
-    analysis = popout.analyse(sample.photo, method=method)
+    analysis = analysed(sample, method)
     return analysis, Scene(method, np.ascontiguousarray(analysis.working[analysis.content.window]))
 
 
@@ -75,5 +76,7 @@ def run(lab: Lab) -> None:
             axes.semilogy(np.linspace(0, 100, len(ratios)), np.sort(ratios), label=name)
         axes.axhline(1, color="black", lw=0.8)
         axes.set(title=title, xlabel="Photos, in order (%)", ylabel="Ratio")
-        axes.legend(fontsize=8, loc="upper left")
+        axes.set(ylim=(0.1, 100))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.legend(fontsize=8, loc="upper left", frameon=False)
     lab.plot(axes)
