@@ -28,7 +28,7 @@ def statistics(sample: Sample) -> Array | None:
     second_stage = scene.relevance(scene.ranker, scene.against_border())
     found = []
     for ranker in (scene.ranker, scene.ranker_on(second_stage)):
-        affinity = ranker.rank(np.eye(scene.graph.count, count))[:count]
+        affinity = ranker.rank(np.eye(scene.graph.count, count, -scene.graph.first))[-count:]
         blocks = [affinity[np.outer(*pair) & distinct] for pair in classes]
         found.append([[block.mean() for block in blocks], [block.var() for block in blocks]])
     return np.array(found)

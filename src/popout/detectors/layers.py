@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ class _Layer(NamedTuple):
 
 
 class LayeredGraph:
-    """Superpixels first, then each layer of regions. Weights follow from any node features."""
+    """Each layer of regions, then the superpixels. Weights follow from any node features."""
 
     def __init__(
         self,
@@ -43,7 +44,7 @@ class LayeredGraph:
 
         weights = np.exp(-kappa * distances(colours, touching)).clip(min=1e-5)
         self._layers: list[_Layer] = []
-        self.count, nodes, edges = count, np.arange(count, dtype=np.int32), [self._fine]
+        nodes = np.arange(count, dtype=np.int32)
         for groups in spectral_groups(
             Graph(count, touching, weights), [k for k in sizes if k < count]
         ):
@@ -51,10 +52,16 @@ class LayeredGraph:
             averages[groups, nodes] = (
                 superpixels.areas / np.bincount(groups, superpixels.areas)[groups]
             )
-            layer = _Layer(groups, edge_set(groups[touching], len(averages)), averages)
-            self._layers.append(layer)
-            edges += [layer.edges + self.count, np.column_stack([nodes, groups + self.count])]
-            self.count += len(averages)
+            self._layers.append(_Layer(groups, edge_set(groups[touching], len(averages)), averages))
+
+        starts = [0, *itertools.accumulate(len(layer.averages) for layer in self._layers)]
+        self.first, self.count = starts[-1], starts[-1] + count
+        edges = [self._fine + self.first]
+        for layer, start in zip(self._layers, starts, strict=False):
+            edges += [
+                layer.edges + start,
+                np.column_stack([layer.groups + start, nodes + self.first]),
+            ]
         self._edges = np.concatenate(edges)
 
     @property

@@ -124,15 +124,18 @@ class Scene:
         method = self._method
         graph = self.graph.weighted(features, method.sigma2, method.region_sigma2, method.gamma)
         return Ranker(
-            graph, method.alpha, normalised=method.normalised, zero_diagonal=method.zero_diagonal
+            graph,
+            method.alpha,
+            normalised=method.normalised,
+            zero_diagonal=method.zero_diagonal,
+            first_query=self.graph.first,
         )
 
     def relevance(self, ranker: Ranker, queries: Array) -> Array:
         """Rank against ``queries`` on the superpixels, and stretch their scores to 0..1."""
-        count = self.superpixels.count
         y = np.zeros((self.graph.count, *queries.shape[1:]), np.float32)
-        y[:count] = queries
-        scores = ranker.rank(y)[:count]
+        y[self.graph.first :] = queries
+        scores = ranker.rank(y)[self.graph.first :]
         return stretch(scores) if y.ndim == 1 else np.array([stretch(s) for s in scores.T]).T
 
     def against_border(self) -> Array:

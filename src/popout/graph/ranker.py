@@ -47,6 +47,8 @@ class Ranker:
         Use the normalised Laplacian of equation (2) instead of equation (3).
     zero_diagonal
         Leave out each node's relevance to itself (section 3.2).
+    first_query
+        The nodes before this one are never queries, which spares working out their own relevance.
     """
 
     def __init__(
@@ -57,12 +59,13 @@ class Ranker:
         anchors: Array | float = 0.0,
         normalised: bool = False,
         zero_diagonal: bool = False,
+        first_query: int = 0,
     ) -> None:
         degrees = graph.degrees()
         diagonal = np.maximum(degrees + anchors, degrees * (alpha + _MARGIN), dtype=np.float32)
         # (I − αS)⁻¹ is D^½ (D − αW)⁻¹ D^½, so one factor serves both forms.
         self._scale = np.sqrt(degrees)[:, None] if normalised else np.float32(1)
-        self._own: Array | float = 0.0
+        self._own = np.zeros((graph.count, 1), np.float32)
         band = int((graph.edges[:, 1] - graph.edges[:, 0]).max(initial=0)) + 1
         if 2 * band < graph.count and not zero_diagonal:
             self._solve = lapack.spbtrs
@@ -71,8 +74,8 @@ class Ranker:
             self._solve = lapack.spotrs
             self._factor = lapack.spotrf(graph.matrix(diagonal, alpha), 1, 0, 1)[0]
         if zero_diagonal:
-            inverse = lapack.strtri(self._factor, 1)[0]
-            self._own = np.einsum("ij,ij->j", inverse, inverse)[:, None]
+            inverse = lapack.strtri(self._factor[first_query:, first_query:], 1)[0]
+            self._own[first_query:, 0] = np.einsum("ij,ij->j", inverse, inverse)
 
     def rank(self, queries: Array) -> Array:
         """Return A y for ``queries`` shaped (n,), or for each column of (n, k)."""

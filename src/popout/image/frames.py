@@ -1,4 +1,4 @@
-"""Finding the picture inside letterbox bars or a frame."""
+"""Finding the picture inside letterbox bars or a frame, or the object on a plain backdrop."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import numpy as np
 from popout._types import Array, Box, Pixels
 
 _FRAME_BAND = 30
+_SMALLEST = 8
 _FLAT = 12
 """How far a bar's pixels may stray from its colour: JPEG noise, mostly."""
 
@@ -18,10 +19,10 @@ def _from_each_side(array: Array) -> tuple[Array, ...]:
 
 
 def _inside(rgb: Pixels, depths: list[int]) -> Box:
-    """What is left within ``depths``, unless that is too plain to be a picture, and so an object."""
+    """What is left within ``depths``, unless that is so plain that it must be an object."""
     height, width = rgb.shape[:2]
     inner = Box(depths[0], depths[1], width - depths[2], height - depths[3])
-    if any(depths) and min(inner.size) >= 8:
+    if any(depths) and min(inner.size) >= _SMALLEST:
         sample = rgb[inner.window][2:-2:2, 2:-2:2]
         if np.abs(sample - np.median(sample[::4, ::4], axis=(0, 1))).max() > 2 * _FLAT:
             return inner
@@ -31,6 +32,15 @@ def _inside(rgb: Pixels, depths: list[int]) -> Box:
 def is_flat(rgb: Pixels) -> bool:
     """Whether the picture is one colour, give or take rounding."""
     return all(max(np.ptp(part[..., c]) for c in range(3)) <= 2 for part in (rgb[::16, ::16], rgb))
+
+
+def on_plain_backdrop(rgb: Pixels) -> Array | None:
+    """bool (H, W): what differs clearly from the border, if all the border is one colour."""
+    if any(
+        np.abs(side[0] - rgb[0, 0].astype(np.int16)).max() > _FLAT for side in _from_each_side(rgb)
+    ):
+        return None
+    return np.abs(rgb - rgb[0, 0].astype(np.int16)).max(axis=2) > 4 * _FLAT
 
 
 def _bar(lines: Pixels, share: float) -> int:
@@ -53,7 +63,7 @@ def _bars(rgb: Pixels, share: float) -> list[int]:
 
 
 def inside_bars(rgb: Pixels) -> Box:
-    """The part between flat bars on opposite sides, whose inner edges span nearly the whole side."""
+    """The part between flat bars on opposite sides, whose edges span nearly the whole side."""
     return _inside(rgb, _bars(rgb, 0.9))
 
 
@@ -63,10 +73,13 @@ def inside_frame(rgb: Pixels) -> Box:
     A frame is a line among the outer 30 that is over 60% Canny edge, on at least two sides. A
     side without such a line loses as much as the deepest one found.
     """
+    if min(rgb.shape[:2]) < _SMALLEST:
+        return _inside(rgb, [0] * 4)
     band, lines = min(_FRAME_BAND, min(rgb.shape[:2]) // 6), []
     for side in _from_each_side(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)):
         edges = cv2.Canny(np.ascontiguousarray(side[: band + 1]), 40, 100)
-        edges = edges[:-1] | edges[1:]  # Noise tips a sharp step to one line or the next.
+        # Noise tips a sharp step to one line or the next; texture has edges, but short ones.
+        edges = cv2.erode(edges[:-1] | edges[1:], np.ones((1, 9), np.uint8))
         found = np.flatnonzero(edges.sum(axis=1, dtype=np.int32) > 0.6 * 255 * edges.shape[1])
         lines.append(int(found[-1]) + 1 if len(found) else 0)
     framed, bars = sum(map(bool, lines)) >= 2, _bars(rgb, 0.6)

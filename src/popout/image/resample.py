@@ -29,8 +29,12 @@ def resize(array: Array, size: Size) -> Array:
         array = cv2.resize(array, (array.shape[1] // 2, array.shape[0] // 2))
     if size_of(array) == size:
         return array
-    shrinks = array.shape[1] > 1.5 * size[0] or array.shape[0] > 1.5 * size[1]
-    return cv2.resize(array, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+    factor = max(array.shape[1] / size[0], array.shape[0] / size[1])
+    if 1.5 < factor <= 4:  # OpenCV averages much faster when it halves exactly.
+        array = cv2.resize(array, (2 * size[0], 2 * size[1]))
+    return cv2.resize(
+        array, size, interpolation=cv2.INTER_AREA if factor > 1.5 else cv2.INTER_LINEAR
+    )
 
 
 def resize_finely(
@@ -52,3 +56,8 @@ def stretch(values: Array) -> Map:
 def to_bytes(values: Map) -> Pixels:
     """Return a map in 0..1 as uint8."""
     return cv2.convertScaleAbs(values, alpha=255)
+
+
+def magnitude(x: Array, y: Array) -> Array:
+    """√(x² + y²). OpenCV's rounds by where the arrays lie in memory, and ``np.hypot`` is slow."""
+    return np.sqrt(x * x + y * y)

@@ -16,8 +16,8 @@ from popout._jit import kernel
 from popout._types import Array
 from popout.regions.partition import Regions
 
-_ITERATIONS = 3
-"""Ten, as usual, give no better maps."""
+_ITERATIONS = 5
+"""The usual ten add under 0.002 to the max F of ``ranking``."""
 _SAMPLES = 5
 """The subsample keeps at least this many pixels along a superpixel's side."""
 
@@ -62,9 +62,13 @@ def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
         _update(sample.lab, sample.xs, sample.ys, labels, sums, centres)
         last = iteration == _ITERATIONS - 1
         labels = (_Grid(lab, xs, ys, cell_x, cell_y) if last else sample).nearest(centres, columns)
-    smallest = height * width // (4 * len(centres))
-    found = _connect(labels, centres, smallest, np.empty((labels.size + 1, 4), np.int32))
-    return Regions(labels, found)
+    smallest, runs = labels.size // (8 * len(centres)), np.empty((labels.size + 1, 4), np.int32)
+    while True:  # Dense texture shatters superpixels; then larger pieces must merge too.
+        pieces = labels.copy()
+        found = _connect(pieces, centres, smallest, runs)
+        if found <= 1.3 * len(centres):
+            return Regions(pieces, found)
+        smallest = 2 * smallest + 1
 
 
 @kernel

@@ -27,8 +27,17 @@ def spectral_groups(graph: Graph, counts: Sequence[int]) -> list[Array]:
     matrix = graph.matrix(graph.degrees(), 1 - _RESTART)
     matrix *= scale
     matrix *= scale[:, None]
-    vectors = lapack.ssyevd(matrix, lower=1, overwrite_a=1)[1].T
+    vectors = _smallest_vectors(matrix, max(counts))
     return [_assign(vectors[:count]) for count in counts]
+
+
+def _smallest_vectors(matrix: Array, count: int) -> Array:
+    """The first eigenvectors as rows: LAPACK's ``syevd``, but transforming only those back."""
+    space = 64 * (len(matrix) + 65)
+    reflectors, diagonal, beside, scales, _ = lapack.ssytrd(matrix, 1, space, overwrite_a=1)
+    vectors = lapack.sstevd(diagonal, beside)[1][:, :count]
+    vectors[1:] = lapack.sormqr("L", "N", reflectors[1:, :-1], scales, vectors[1:], space)[0]
+    return vectors.T
 
 
 def _assign(vectors: Array) -> Array:
