@@ -28,18 +28,25 @@ def accuracy(_: Path) -> None:
     for name in ("ECSSD", "DUT-OMRON-54"):
         rows, photos = [], pairs(name)
         for method in METHODS:
-            tally, masks = Tally(), []
+            tally, masks, thin = Tally(), [], np.zeros(2)
             for photo, truth in photos:
                 analysis = popout.analyse(photo, method=method)
                 tally.add(analysis.saliency, truth)
                 masks.append(iou(popout.mask(analysis), truth))
+                parts = (
+                    cv2.morphologyEx(truth.view(np.uint8), cv2.MORPH_TOPHAT, np.ones((7, 7))) > 0
+                )
+                thin += (analysis.saliency[parts] > 0.5).sum(), parts.sum()
             found = tally.summary()
             figures = [
                 *(found[key] for key in ("max_f_of_means", "auc", "mae", "iou")),
                 np.mean(masks),
+                thin[0] / thin[1],
             ]
             rows.append([method, *(f"{figure:.4f}" for figure in figures)])
-        table([name, "max F", "AUC", "MAE", "IoU at 0.5", "IoU of mask()"], rows)
+        table(
+            [name, "max F", "AUC", "MAE", "IoU at 0.5", "IoU of mask()", "thin parts found"], rows
+        )
 
 
 def speed(_: Path) -> None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import popout
-from popout.detectors import guided, onnx_model, ranking, steering
+from popout.detectors import likeness, onnx_model, ranking
 from tests.scenes import disc, encoded, iou, scene
 
 LEFT, RIGHT = disc((320, 200), (90, 100), 42), disc((320, 200), (235, 100), 42)
@@ -56,7 +56,7 @@ def test_steering_repeats_no_work_and_leaves_the_original(method, monkeypatch):
     analysis = popout.analyse(PAIR, method=method)
     before = analysis.saliency
     monkeypatch.delattr(onnx_model.OnnxModel, "run")
-    for module in (guided, ranking, steering):
+    for module in (likeness, ranking):
         monkeypatch.delattr(module, "slic")
     assert analysis.steer(exclude=[(90, 100)]).saliency[LEFT].mean() < 0.1
     assert np.array_equal(analysis.saliency, before)

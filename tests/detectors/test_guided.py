@@ -52,7 +52,7 @@ def test_small_several_and_panoramic_subjects(cup, size, places):
 
 def test_ranking_keeps_a_thin_part_that_the_prior_has():
     prior = np.zeros((300, 400), np.float32)
-    prior[60:150, 150:250] = prior[150:280, 198:202] = 0.97
+    prior[60:150, 150:250] = prior[150:280, 198:202] = 0.7
     photo = np.random.default_rng(0).integers(100, 120, (300, 400, 3), np.uint8)
     refined = popout.saliency(photo, saliency=prior, refine=True)
     assert refined[160:275, 199:201].min() > 0.5

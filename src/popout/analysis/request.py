@@ -13,7 +13,7 @@ from popout._types import Box, Map
 from popout.analysis import hints
 from popout.analysis.hints import Hint
 from popout.analysis.state import Analysis
-from popout.analysis.working import WorkingCopy, working_copy
+from popout.analysis.working import AREA, WorkingCopy, working_copy
 from popout.detectors import DEFAULT, Detection, Method, detector
 from popout.errors import OptionError
 from popout.image.formats import MAX_PIXELS
@@ -63,10 +63,23 @@ class Request(Options):
         """Return the analysis of ``image``. An analysis is kept unless a method or map is given."""
         if not isinstance(image, Analysis):
             source = read(image, max_pixels=self.max_pixels)
-            image = self._analyse(source, working_copy(source))
+            image = self._glance(source) or self._analyse(source, working_copy(source))
         elif any(given is not None for given in (self.method, self.saliency, self.prior)):
             image = self._analyse(image.source, image.working_copy)
         return image.steer(self.include, self.exclude)  # type: ignore[arg-type]
+
+    def needs_only_a_glance(self, source: Source) -> bool:
+        """Whether a rough map of this photo is all that the result can show."""
+        return False
+
+    def _glance(self, source: Source) -> Analysis | None:
+        """A rough analysis, if that will do and it finds a subject."""
+        plain = not (self.include or self.exclude) and self.saliency is self.prior is None
+        if not (plain and self.needs_only_a_glance(source)):
+            return None
+        quick = detector(self.method or DEFAULT).glance()
+        rough = quick and Request(method=quick)._analyse(source, working_copy(source, AREA // 3))
+        return rough if rough and not rough.empty else None
 
     def _analyse(self, source: Source, working: WorkingCopy) -> Analysis:
         size = size_of(working.rgb)

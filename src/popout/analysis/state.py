@@ -97,7 +97,7 @@ class Analysis:
         """Where the subject begins: 0.5 for a probability, else the level by Otsu's rule."""
         if self.detection.probability:
             return 0.5
-        levels = to_bytes(self.working_map)
+        levels = to_bytes(self.detection.map)
         upper = levels > cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0]
         if upper.all() or not upper.any():
             return 0.5

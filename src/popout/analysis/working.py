@@ -23,9 +23,9 @@ class WorkingCopy(NamedTuple):
     opacity: Map | None
 
 
-def working_copy(source: Source) -> WorkingCopy:
+def working_copy(source: Source, area: int = AREA) -> WorkingCopy:
     """Reduce ``source``, and lay any transparent part on a colour that sets off the rest."""
-    size = fit_area(source.size, AREA)
+    size = fit_area(source.size, area)
     # A JPEG decodes fastest at an eighth, a quarter or half size; a little short will do.
     pixels = source.pixels(0.8 * size[0] / source.size[0])
     if pixels.shape[2] == 3 or pixels[..., 3].min() == 255:

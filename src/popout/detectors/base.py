@@ -11,6 +11,7 @@ from popout._types import Array, Box, Map, Pixels
 from popout.errors import OptionError
 
 if TYPE_CHECKING:
+    from popout.detectors.likeness import Likeness
     from popout.regions import Regions
 
 
@@ -26,6 +27,8 @@ class Detection:
     """Whether ``map`` is a probability, rather than a ranking stretched to 0..1."""
     meaning: Array | None = None
     """Unit vectors (C, h, w) at any resolution, alike where the picture shows the same thing."""
+    likeness: Likeness | None = None
+    """The graph of ``regions``, if the method has one that hints can reuse."""
 
 
 class Detector(Options):
@@ -45,6 +48,10 @@ class Detector(Options):
     def refine(self, rgb: Pixels, saliency: Map) -> Detection:
         """Improve another method's map of ``rgb`` by ranking."""
         raise OptionError("refine: only the methods guided, ranking and mr refine a map")
+
+    def glance(self) -> Detector | None:
+        """A cheaper form that only says roughly where the subject is, if the method has one."""
+        return None
 
     def content(self, rgb: Pixels) -> Box:
         """The part of the working copy to analyse. The rest scores 0."""

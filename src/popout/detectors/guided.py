@@ -6,16 +6,24 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from popout._options import flag, number, option
 from popout._types import Array, Map, Pixels
 from popout.detectors.base import Detection, Detector
+from popout.detectors.likeness import SUPERPIXELS, Likeness
 from popout.detectors.onnx_model import OnnxModel
-from popout.graph import Graph, Ranker, distances, two_hop
-from popout.image.colour import lab_planes
+from popout.graph import Graph, Ranker
+from popout.image.frames import on_plain_backdrop
 from popout.image.resample import size_of
-from popout.regions import slic
+
+_COLOUR, _MEANING = 3.5, 0.5
+"""The distances at which an edge's weight falls to 1/e."""
+_SURE = 0.92
+"""Ranking is never taken as surer than this, so it cannot overrule a surer network."""
+_SHARPNESS = 1.4
+_THIN = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
+"""Parts narrower than this are narrower than a superpixel, which would drown them."""
 
 
 class Guided(Detector):
@@ -23,9 +31,14 @@ class Guided(Detector):
 
     model: OnnxModel = OnnxModel()
     ranking: bool = option(flag, "refine the network's map", default=True)
-    superpixels: int = option(number(2, 5000, whole=True), "nodes in the graph", default=1200)
+    superpixels: int = option(
+        number(2, 5000, whole=True), "nodes in the graph", default=SUPERPIXELS
+    )
     smoothness: float = option(
-        number(0, 1e3, ends=False), "the graph against the prior", default=0.15
+        number(0, 1e3, ends=False), "the graph against the prior", default=10.0
+    )
+    scale: float = option(
+        number(0.1, 2), "the network's input size, against its usual", default=1.0
     )
     threads: int = option(number(1, 256, whole=True), "ONNX Runtime's threads", default=1)
 
@@ -39,29 +52,41 @@ class Guided(Detector):
     def refine(self, rgb: Pixels, saliency: Map) -> Detection:
         return self._rank(rgb, logit(saliency.clip(0.01, 0.99)), None)
 
+    def glance(self) -> Detector:
+        return self.replace(ranking=False, scale=max(0.1, self.scale / 2))
+
     def _network(self, rgb: Pixels) -> tuple[Array, Array]:
-        coarse, meaning = self.model.run(rgb, self.threads)
+        coarse, meaning = self.model.run(rgb, self.scale, self.threads)
+        # On a plain backdrop, whatever is there is the subject, even if the network saw none.
+        if coarse.max() < 0 and (lone := on_plain_backdrop(rgb)) is not None:
+            return np.where(lone, np.float32(4), np.float32(-8)), meaning
         return cv2.resize(coarse, size_of(rgb)), meaning
 
     def _finish(self, rgb: Pixels, logits: Array, meaning: Array) -> Detection:
         if self.ranking:
             return self._rank(rgb, logits, meaning)
-        return Detection(expit(logits), probability=True, meaning=meaning)
+        return Detection(_sigmoid(logits), probability=True, meaning=meaning)
 
     def _rank(self, rgb: Pixels, logits: Array, meaning: Array | None) -> Detection:
-        prior, lab = expit(logits), lab_planes(rgb)
-        regions = slic(lab, self.superpixels)
-        edges = two_hop(regions.edges, regions.count)
-        weights = self.smoothness * np.exp(distances(regions.means(lab), edges) / -5)
+        """Solve (λL + C) f = C y: the sure superpixels, as queries, decide the doubtful ones."""
+        likeness = Likeness.measure(rgb, self.superpixels, meaning)
+        regions, prior = likeness.regions, _sigmoid(logits)
+        weights = self.smoothness * np.exp(-likeness.colour / _COLOUR - likeness.meaning / _MEANING)
         queries = regions.means(prior)
-        trust = 0.02 + (2 * queries - 1) ** 2
-        ranked = Ranker(Graph(regions.count, edges, weights), 1, anchors=trust).rank(
-            trust * queries
-        )
-        ranked = regions.paint(ranked.clip(0, 1))
-        final = expit(1.8 * logit(((prior + ranked) / 2).clip(1e-5, 1 - 1e-5)))
-        stages = {"network": lambda: prior, "ranked": lambda: ranked}
-        return Detection(final, stages, regions, probability=True, meaning=meaning)
+        trust = 0.005 + (2 * queries - 1) ** 12
+        graph = Graph(regions.count, likeness.edges, weights.clip(min=1e-8))
+        ranked = Ranker(graph, 1, anchors=trust).rank(trust * queries).clip(0, 1)
+
+        vote = regions.paint(logit(ranked.clip(1 - _SURE, _SURE)))
+        thin = cv2.morphologyEx((logits > 0).view(np.uint8), cv2.MORPH_TOPHAT, _THIN).view(bool)
+        np.maximum(vote, 0, out=vote, where=thin)
+        stages = {"network": lambda: prior, "ranked": lambda: regions.paint(ranked)}
+        final = _sigmoid(_SHARPNESS * (logits + vote))
+        return Detection(final, stages, regions, True, meaning, likeness)
+
+
+def _sigmoid(logits: Array) -> Map:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
 class Network(Guided):

@@ -32,7 +32,7 @@ _SQUASH = 1.6
 class OnnxModel:
     """A user's model, held by content so that workers need no file; by default the shipped one."""
 
-    data: bytes = dataclasses.field(default=b"", repr=False)
+    data: bytes = dataclasses.field(default=b"", repr=False, compare=False)
     digest: str = "shipped"
 
     @classmethod
@@ -48,17 +48,17 @@ class OnnxModel:
             raise ModelError(f"{path}: not a usable model: {cause(error)[:300]}") from error
         return model
 
-    def run(self, rgb: Pixels, threads: int = 1) -> tuple[Array, Array]:
+    def run(self, rgb: Pixels, scale: float = 1.0, threads: int = 1) -> tuple[Array, Array]:
         """Return coarse logits (h, w), and features (C, h', w') of unit length."""
         # A forked child inherits no threads, so it needs its own session if there are any.
         session, side = _session(self, threads, os.getpid() if threads > 1 else 0)
-        planes = cv2.split(resize(rgb, _input_size(size_of(rgb), side)))
+        planes = cv2.split(resize(rgb, _input_size(size_of(rgb), scale * side)))
         image = np.array([planes], np.float32)
         logits, features = session.run(["logits", "features"], {"image": image})
         return logits[0, 0], features[0] / np.maximum(np.linalg.norm(features[0], axis=0), 1e-6)
 
 
-def _input_size(size: Size, side: int) -> Size:
+def _input_size(size: Size, side: float) -> Size:
     """A square, or for a panorama a longer shape with up to twice the pixels."""
     stretch = min(max(1.0, max(size) / min(size) / _SQUASH), 12)
     short = side * math.sqrt(min(stretch, 2) / stretch)

@@ -14,9 +14,8 @@ import numpy as np
 
 from popout._types import Array, Pixels
 from popout.detectors.base import Detection
-from popout.graph import Graph, Ranker, distances, two_hop
-from popout.image.colour import lab_planes
-from popout.regions import Regions, slic
+from popout.detectors.likeness import SUPERPIXELS, Likeness
+from popout.graph import Graph, Ranker, distances
 
 P = dict(colour=8.0, score=0.36, meaning=0.15, fade=0.002, lo=0.3, hi=0.6, hold=200.0)
 
@@ -33,15 +32,14 @@ class Steering:
     """A detection's graph, built once for any number of hints."""
 
     def __init__(self, rgb: Pixels, detection: Detection, threshold: float) -> None:
-        lab = lab_planes(rgb)
-        regions = self._regions = detection.regions or slic(lab, 1200)
-        self._detection, scores = detection, regions.means(detection.map)
+        regions, edges, colour, meaning = detection.likeness or Likeness.measure(
+            rgb, detection.regions or SUPERPIXELS, detection.meaning
+        )
+        self._regions, self._detection, scores = regions, detection, regions.means(detection.map)
         self._subject = scores > threshold
-        edges = two_hop(regions.edges, regions.count)
-        unlike = distances(regions.means(lab), edges) / P["colour"]
-        unlike += distances(scores, edges) / P["score"]
-        if detection.meaning is not None:
-            unlike += distances(_sample(detection.meaning, regions), edges) / P["meaning"]
+        unlike = (
+            colour / P["colour"] + meaning / P["meaning"] + distances(scores, edges) / P["score"]
+        )
         self._graph = Graph(regions.count, edges, np.exp(-unlike).clip(min=1e-8))
         self._degrees = self._graph.degrees()
 
@@ -93,17 +91,3 @@ class Steering:
         carried = agreeing.copy()
         np.maximum.at(carried, target, shift[source] * sign[target])
         return np.where(agreeing >= 0, carried, agreeing) * sign
-
-
-def _sample(meaning: Array, regions: Regions) -> Array:
-    """The feature vector at each region's centre."""
-    cells = np.array(meaning.shape[1:])
-    at = (regions.centres * cells - 0.5).clip(0, cells - 1).astype(np.float32)
-    low = at.astype(np.intp)
-    (top, left), (bottom, right) = low.T, np.minimum(low + 1, cells - 1).T
-    down, across = (at - low).astype(np.float32).T[..., None]
-    grid = np.ascontiguousarray(meaning.transpose(1, 2, 0))
-    upper, lower = (
-        grid[y, left] + across * (grid[y, right] - grid[y, left]) for y in (top, bottom)
-    )
-    return upper + down * (lower - upper)

@@ -9,7 +9,7 @@ import numpy as np
 
 from popout._types import Array, Pixels
 from popout.detectors.baselines.sizes import fit_side
-from popout.image.resample import resize, size_of
+from popout.image.resample import magnitude, resize, size_of
 
 _SIDE = 320
 """The longer side at level 1, so that level 0 would be the 640 pixels of Itti's pictures."""
@@ -47,7 +47,7 @@ def early_features(rgb: Pixels, coarsest: int) -> Channels:
     grey, *colour = (_pyramid(p, coarsest) for p in (intensity, red - green, blue - yellow))
     orientation = [
         {
-            level: cv2.magnitude(*(cv2.filter2D(plane, -1, k) for k in pair))
+            level: magnitude(*(cv2.filter2D(plane, -1, k) for k in pair))
             for level, plane in grey.items()
         }
         for pair in _GABORS

@@ -1,0 +1,48 @@
+"""How unlike neighbouring superpixels are, in colour and in what the network sees there."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from popout._types import Array, Pixels
+from popout.graph import distances, two_hop
+from popout.image.colour import lab_planes
+from popout.regions import Regions, slic
+
+SUPERPIXELS = 1500
+_COMPACTNESS = 15
+
+
+class Likeness(NamedTuple):
+    """Regions, their two-hop edges, and each edge's length in Lab and in the network's features."""
+
+    regions: Regions
+    edges: Array
+    colour: Array
+    meaning: Array
+
+    @classmethod
+    def measure(cls, rgb: Pixels, regions: Regions | int, meaning: Array | None) -> Likeness:
+        """Measure on ``regions``, or on that many new superpixels."""
+        lab = lab_planes(rgb)
+        if isinstance(regions, int):
+            regions = slic(lab, regions, _COMPACTNESS)
+        edges = two_hop(regions.edges, regions.count)
+        seen = np.zeros(regions.count) if meaning is None else _sample(meaning, regions)
+        return cls(regions, edges, distances(regions.means(lab), edges), distances(seen, edges))
+
+
+def _sample(meaning: Array, regions: Regions) -> Array:
+    """The feature vector at each region's centre."""
+    cells = np.array(meaning.shape[1:])
+    at = (regions.centres * cells - 0.5).clip(0, cells - 1).astype(np.float32)
+    low = at.astype(np.intp)
+    (top, left), (bottom, right) = low.T, np.minimum(low + 1, cells - 1).T
+    down, across = (at - low).astype(np.float32).T[..., None]
+    grid = np.ascontiguousarray(meaning.transpose(1, 2, 0))
+    upper, lower = (
+        grid[y, left] + across * (grid[y, right] - grid[y, left]) for y in (top, bottom)
+    )
+    return upper + down * (lower - upper)
