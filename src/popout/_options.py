@@ -173,6 +173,7 @@ def several(parse: Parser) -> Parser:
 
     @written(getattr(parse, "form", ""))
     def parse_all(value: Any) -> tuple[Any, ...]:
+        value = () if value is None else value
         many = isinstance(value, list | tuple) and all(hasattr(item, "__len__") for item in value)
         return tuple(map(parse, value if many else [value]))
 

@@ -34,6 +34,11 @@ def test_of_two_distant_subjects_the_larger_is_kept_whole():
     np.testing.assert_allclose(box_for(mask, aspect=1), (250, 0, 350, 100), atol=2)
 
 
+def test_the_main_subject_is_not_cut_to_reach_a_lesser_one():
+    mask = disc((200, 400), (100, 330), 60) | disc((200, 400), (100, 120), 30)
+    assert box_for(mask, aspect=1).bottom >= 390
+
+
 @pytest.mark.parametrize("aspect", ["1:1", "16:9", "3:1"])
 def test_a_standing_person_keeps_their_head(aspect):
     person = disc((200, 500), (100, 75), 25)
@@ -71,3 +76,11 @@ def test_a_crop_is_the_pixels_of_its_box():
 def test_bad_requests_are_refused(options):
     with pytest.raises(popout.PopoutError, match=r"^(size|aspect): "):
         popout.crop(scene(disc()), method="mr", **options)
+
+
+def test_a_thumbnail_of_a_large_photo_needs_only_a_glance():
+    photo = scene(disc((600, 400), (430, 200))).repeat(4, axis=0).repeat(4, axis=1)
+    assert popout.actions.Crop(size=(256, 256)).analyse(photo).regions is None
+    assert popout.actions.Crop(size=(800, 800)).analyse(photo).regions is not None
+    full = popout.crop_box(popout.analyse(photo), size=(128, 256))
+    np.testing.assert_allclose(popout.crop_box(photo, size=(128, 256)), full, atol=24)

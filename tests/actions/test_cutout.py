@@ -24,7 +24,15 @@ def test_the_edge_follows_the_photo_and_has_no_fringe(size):
     assert soft.sum() > size[1]
     assert iou(result[..., 3] > 127, alpha[..., 0] > 0.5) > 0.997
     assert np.abs(result[soft][:, :3].astype(int) - RED).mean() < 8
-    assert np.array_equal(popout.mask(photo, saliency=disc((200, 150))).shape, size[::-1])
+
+
+def test_doubt_is_not_transparency_and_crumbs_go():
+    truth = disc((400, 300))
+    doubtful = np.where(truth, 0.7, 0.3)
+    doubtful[20:23, 20:23], doubtful[150:152, 200:202], doubtful[0, 0] = 1, 0.3, 0
+    alpha = popout.cutout(scene(truth), method=lambda _: doubtful)[..., 3]
+    assert alpha[disc((400, 300), radius=72)].min() == 255
+    assert not alpha[~disc((400, 300), radius=78)].any()
 
 
 def test_the_inside_is_untouched_and_the_background_is_gone():

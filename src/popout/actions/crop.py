@@ -15,7 +15,10 @@ from popout.actions import framing
 from popout.actions.base import Action, Result
 from popout.analysis import Analysis, Hint, hints
 from popout.errors import OptionError
+from popout.image.read import Source
 from popout.image.resample import resize_finely
+
+_THUMBNAIL = 400
 
 
 def _aspect(value: Any) -> tuple[float, float]:
@@ -65,6 +68,11 @@ class Crop(Action):
 
     def natural_format(self) -> str | None:
         return "json" if self.box_only else None
+
+    def needs_only_a_glance(self, source: Source) -> bool:
+        sizes: Any = self.size
+        thumbnails = not self.aspect and max(map(max, sizes)) <= _THUMBNAIL
+        return thumbnails and not self.zoom and min(source.size) >= 4 * _THUMBNAIL
 
     def boxes(self, analysis: Analysis) -> list[Box]:
         """The box of each crop: the sizes, then the aspects."""

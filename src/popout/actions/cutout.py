@@ -64,16 +64,20 @@ class Cutout(Action):
     size: Size | str | None = option(
         _options.size, "centre the subject on a canvas of this size, scaled to fit", default=None
     )
-    margin: Any = option(_margin, "room around the subject, with trim or size", default=None)
+    margin: Any = option(_margin, "trim, leaving this much room around the subject", default=None)
     background: Any = option(
         _background, "what to put behind the subject (default: nothing)", default=None, picture=True
     )
+
+    @property
+    def _trims(self) -> bool:
+        return bool(self.trim or self.size or (self.margin and self.margin.amount))
 
     def results(self, analysis: Analysis) -> list[Result]:
         from popout.actions.matting import matte
 
         cut = matte(analysis)
-        if not (self.trim or self.size or self.margin or self.background):
+        if not (self._trims or self.background):
             return [analysis.picture(cut)]
         subject, canvas, place = self._layout(cut)
         self.check_size(canvas)
@@ -90,7 +94,7 @@ class Cutout(Action):
     def _layout(self, cut: Pixels) -> tuple[Box, Size, Box]:
         """The part of ``cut`` to use, the canvas, and where on the canvas that part goes."""
         subject, margin = Box(0, 0, *size_of(cut)), self.margin or Margin(0, False)
-        if self.trim or self.size or self.margin:
+        if self._trims:
             left, top, width, height = cv2.boundingRect(np.ascontiguousarray(cut[..., 3]))
             subject = Box(left, top, left + width, top + height) if width else subject
         if self.size:

@@ -43,13 +43,21 @@ def best_box(
         if subject and high - low > length:
             profile = (_columns, _rows)[axis](analysis, found, length / side)
             start = _best_start(profile, length / side) * side
+            main = on_photo(analysis, max(found, key=lambda piece: piece.values.sum()).box)
+            if main.size[axis] <= length:  # Never cut the main subject for a lesser one's sake.
+                start = _holding(start, length, main, axis)
         if keep:
             if keep.size[axis] > length:
                 needed = "x".join(map(str, keep.size))
                 raise OptionError(f"keep: {needed} does not fit in the {size[0]}x{size[1]} box")
-            start = min(max(start, keep[axis + 2] - length), keep[axis])
+            start = _holding(start, length, keep, axis)
         starts.append(int(min(max(start, 0), side - length)))
     return Box(starts[0], starts[1], starts[0] + size[0], starts[1] + size[1])
+
+
+def _holding(start: float, length: int, box: Box, axis: int) -> float:
+    """The nearest start from which ``length`` covers ``box``."""
+    return min(max(start, box[axis + 2] - length), box[axis])
 
 
 def _union(boxes: Sequence[Box]) -> Box:

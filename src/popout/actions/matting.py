@@ -14,19 +14,23 @@ import numpy as np
 from popout._jit import kernel
 from popout._types import Array, Map, Pixels
 from popout.analysis import Analysis
-from popout.image.resample import fit_area, resize, size_of
+from popout.image.resample import fit_area, magnitude, resize, size_of
 
 _FINEST = 1_500_000
 """The most cells in the finest grid."""
-_STEP = 3
-"""How much finer each grid is than the one before."""
-_RADIUS = 5
+_CRUMB = 3e-4
+"""A separate piece under this share of the picture is noise, unless the subject is tiny too."""
+_RADIUS = 6
+"""A cell learns from every other cell within this distance."""
+_NOISE = 80.0
+"""Added to each colour's variance, so that grain and JPEG blocks do not become alpha."""
+_GAIN = 1.35
+"""Pushes nearly clear and nearly solid alpha all the way."""
 _f32 = np.float32
 
 # A cell's model: a pixel's alpha is _OFFSET plus its colour times _SLOPE, and its colour is drawn
 # from _FRONT and _BACK.
 _SLOPE, _OFFSET, _FRONT, _BACK, _FIELDS = 0, 3, 4, 7, 10
-P = dict(blur=1.3, stiff=3.0, gain=1.35, noise=12.0, hard=2.5)
 
 
 def matte(analysis: Analysis) -> Pixels:
@@ -34,8 +38,7 @@ def matte(analysis: Analysis) -> Pixels:
     photo = analysis.source.pixels()
     finest = fit_area(analysis.size, _FINEST)
     saliency = resize(analysis.finest_map, min(size_of(analysis.finest_map), finest))
-    steepness = 1.25 / min(analysis.threshold, 1 - analysis.threshold)
-    alpha = np.clip((saliency - analysis.threshold) * steepness + 0.5, 0, 1)
+    alpha = _silhouette(saliency - analysis.threshold, tidy=analysis.given is None)
     finer = resize(photo, finest)
     guide = resize(finer, size_of(alpha))
     if finest[0] > 2 * alpha.shape[1]:
@@ -44,29 +47,40 @@ def matte(analysis: Analysis) -> Pixels:
     return _refine(guide, alpha, photo)
 
 
+def _silhouette(level: Array, tidy: bool) -> Map:
+    """Where ``level`` is above 0, with an edge one pixel wide: doubt is not transparency."""
+    slope = magnitude(*(cv2.Sobel(level, -1, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
+    alpha = np.clip(level / (slope + 1e-6) + 0.5, 0, 1)
+    if tidy:  # Crumbs go, and pinholes close.
+        crumb = _CRUMB * min(level.size, 20 * np.count_nonzero(level > 0))
+        outlines, _ = cv2.findContours(
+            (level > 0).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+        )
+        for outline in outlines:
+            area = cv2.contourArea(outline, oriented=True)  # Positive around a hole.
+            if -crumb < area < crumb / 2 and max(cv2.boundingRect(outline)[2:]) < crumb:
+                for thickness in (cv2.FILLED, 2):
+                    cv2.drawContours(alpha, [outline], 0, float(area > 0), thickness)
+    return alpha
+
+
 def _refine(guide: Pixels, alpha: Map, photo: Pixels) -> Pixels:
-    """Cut out ``photo``, given the alpha of ``guide``, which is the same picture or a smaller one."""
-    spread = cv2.GaussianBlur(alpha, (7, 7), P["blur"])
-    freedom = 4 * spread * (1 - spread)
+    """Cut out ``photo``, given the alpha of ``guide``: the same picture, perhaps smaller."""
+    spread = cv2.GaussianBlur(alpha, (7, 7), 1.3)
+    freedom = spread * (1 - spread)  # How far colour may overrule the outline.
     enlargement = photo.shape[1] / alpha.shape[1]
     outline = alpha if enlargement < 1.5 else cv2.GaussianBlur(alpha, (5, 5), 0.6)
-    band = freedom > 0.02
+    band = freedom > 0.005
     near = cv2.dilate(band.view(np.uint8), np.ones((3, 3), np.uint8))
-    rows, columns = np.nonzero(near)
+    rows, columns = np.divmod(np.flatnonzero(near.view(bool)), near.shape[1])
     cells = np.full(alpha.shape, -1, np.int32)
     cells[rows, columns] = np.arange(len(rows))
     models = np.empty((len(rows), _FIELDS), np.float32)
-    weights = np.stack([(alpha * spread) ** 4, ((1 - alpha) * (1 - spread)) ** 4], axis=-1)
-    samples = np.concatenate([guide[..., :3], weights + _f32(1e-7)], axis=-1, dtype=np.float32)
-    _learn(
-        samples,
-        rows.copy(),
-        columns.copy(),
-        outline[rows, columns],
-        freedom[rows, columns] / _f32(P["stiff"]),
-        _f32(P["noise"]),
-        models,
+    sure = (
+        np.square(np.square(side)) + 1e-7 for side in (alpha * spread, (1 - alpha) * (1 - spread))
     )
+    samples = cv2.merge([*cv2.split(guide.astype(np.float32))[:3], *sure])
+    _learn(samples, rows, columns, outline[rows, columns], freedom[rows, columns], models)
 
     result = np.empty((*photo.shape[:2], 4), np.uint8)
     photo = np.ascontiguousarray(photo).view()
@@ -75,7 +89,7 @@ def _refine(guide: Pixels, alpha: Map, photo: Pixels) -> Pixels:
         ((np.arange(full) + 0.5) * (side / full) - 0.5).clip(0, side - 1).astype(np.float32)
         for full, side in zip(photo.shape, alpha.shape, strict=False)
     )
-    _apply(photo, band, alpha, cells, models, ys, xs, _f32(P["gain"]), result)
+    _apply(photo, band, alpha, cells, models, ys, xs, result)
     return result
 
 
@@ -86,7 +100,6 @@ def _learn(
     columns: Array,
     prior: Array,
     freedom: Array,
-    noise: float,
     models: Array,
 ) -> None:
     height, width = samples.shape[:2]
@@ -96,9 +109,11 @@ def _learn(
         scatter[:] = 0
         for side in range(2):
             total = r = g = b = rr = rg = rb = gg = gb = bb = _f32(0)
-            for y in range(max(0, row - _RADIUS), min(height, row + _RADIUS + 1)):
+            for y in range(max(row & 1, row - _RADIUS), min(height, row + _RADIUS + 1), 2):
                 line = samples[y]
-                for x in range(max(0, column - _RADIUS), min(width, column + _RADIUS + 1)):
+                for x in range(
+                    max(column & 1, column - _RADIUS), min(width, column + _RADIUS + 1), 2
+                ):
                     nearness = _f32(2 * _RADIUS**2 + 1 - (y - row) ** 2 - (x - column) ** 2)
                     weight = line[x, 3 + side] * nearness * nearness
                     red, green, blue = line[x, 0], line[x, 1], line[x, 2]
@@ -108,16 +123,17 @@ def _learn(
                     gg, gb, bb = gg + wg * green, gb + wg * blue, bb + wb * blue
             r, g, b = r / total, g / total, b / total
             means[side, 0], means[side, 1], means[side, 2] = r, g, b
-            for at, moment in enumerate(
-                (rr / total - r * r, rg / total - r * g, rb / total - r * b)
-                + (gg / total - g * g, gb / total - g * b, bb / total - b * b)
-            ):
-                scatter[at] += moment / 2
-            support += 0.05 * _RADIUS**4 / total
+            scatter[0] += (rr / total - r * r) / 2
+            scatter[1] += (rg / total - r * g) / 2
+            scatter[2] += (rb / total - r * b) / 2
+            scatter[3] += (gg / total - g * g) / 2
+            scatter[4] += (gb / total - g * b) / 2
+            scatter[5] += (bb / total - b * b) / 2
+            support += 0.015 * _RADIUS**4 / total
 
         # Solve scatter · direction = front − back, by cofactors.
-        xx, xy, xz = scatter[0] + noise, scatter[1], scatter[2]
-        yy, yz, zz = scatter[3] + noise, scatter[4], scatter[5] + noise
+        xx, xy, xz = scatter[0] + _NOISE, scatter[1], scatter[2]
+        yy, yz, zz = scatter[3] + _NOISE, scatter[4], scatter[5] + _NOISE
         dr, dg, db = means[0, 0] - means[1, 0], means[0, 1] - means[1, 1], means[0, 2] - means[1, 2]
         cx, cy, cz = yy * zz - yz * yz, xz * yz - xy * zz, xy * yz - xz * yy
         scale = freedom[cell] / (xx * cx + xy * cy + xz * cz) / (1 + support)
@@ -145,7 +161,6 @@ def _apply(
     models: Array,
     ys: Array,
     xs: Array,
-    gain: float,
     result: Array,
 ) -> None:
     model = np.empty(_FIELDS, np.float32)
@@ -170,7 +185,7 @@ def _apply(
             alpha = model[_OFFSET]
             for c in range(3):
                 alpha += model[_SLOPE + c] * row[x, c]
-            alpha = min(max((alpha - _f32(0.5)) * gain + _f32(0.5), _f32(0)), _f32(1))
+            alpha = min(max((alpha - _f32(0.5)) * _f32(_GAIN) + _f32(0.5), _f32(0)), _f32(1))
             out[x, 3] = np.uint8(alpha * 255 + 0.5)
             for c in range(3):
                 # Forte and Pitié (2021): the subject takes its share of what the blend misses.

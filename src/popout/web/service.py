@@ -96,7 +96,7 @@ class Service:
             )
         if len(action.labels()) > _RESULTS:
             raise LimitError(f"size: over the limit of {_RESULTS} results in one request")
-        if action.saliency is None and action.prior is None:
+        if (delivery.remember or delivery.photo) and action.saliency is action.prior is None:
             analysis = action.analyse(photo.analysis(method))
         else:
             analysis = action.replace(method=method).analyse(photo.source)

@@ -62,7 +62,7 @@ async function open(file) {
     $("welcome").hidden = true;
     $("results").hidden = false;
     canvas.show(bitmap, state.size);
-    $("step").max = $("step").value = 1;
+    Object.assign($("step"), { max: 1, value: 1 });
     await refresh();
     for (const other of compared.values()) await other.refresh();
   } catch (error) {
