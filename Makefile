@@ -41,5 +41,5 @@ $(VENV)/.installed: pyproject.toml
 # PySODMetrics would bring a second OpenCV, so it comes without its dependencies.
 $(VENV)/.tested: $(VENV)/.installed
 	$(PIP) --editable ".[all]" --group test --group lint
-	$(PIP) --no-deps pysodmetrics
+	$(PIP) --no-deps pysodmetrics==1.6.2
 	touch $@

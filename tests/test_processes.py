@@ -49,7 +49,8 @@ import numba.core.caching, numpy as np
 def refuse(self): raise PermissionError
 numba.core.caching._CacheLocator.ensure_cache_path = refuse
 from popout.image import colour
-print(round(colour.lab_planes(np.full((1, 1, 3), 255, np.uint8))[0, 0, 0]), colour._lab.stats.cache_path)
+lab = colour.lab_planes(np.full((1, 1, 3), 255, np.uint8))
+print(round(lab[0, 0, 0]), colour._lab.stats.cache_path)
 """
     assert python(code).split() == ["100", "None"]
 
@@ -66,5 +67,9 @@ print("loaded:", *{{"numba", "scipy", "sklearn", "onnxruntime"}} & set(sys.modul
 
 
 def test_a_missing_extra_names_its_command():
-    code = "import sys, popout.cli; sys.modules['fastapi'] = None; sys.stderr = sys.stdout; popout.cli.main(['serve'])"
+    code = """
+import sys, popout.cli
+sys.modules["fastapi"], sys.stderr = None, sys.stdout
+popout.cli.main(["serve"])
+"""
     assert "pip install '.[web]'" in python(code)

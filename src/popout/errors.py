@@ -52,3 +52,8 @@ def cause(error: BaseException) -> str:
     """Return what went wrong as one line, without the file name that ``OSError`` adds."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return " ".join(text.split())
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks, control characters and stray bytes, as file names can hold them."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

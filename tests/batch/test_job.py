@@ -200,3 +200,9 @@ def test_any_fsspec_store_works(folder, tmp_path, contents):
     assert statuses(top, place, action="crop", aspect=1) == ["skipped"] * 2
     assert statuses(f"{place}/**/*.jpg", tmp_path / "back") == ["done"] * 2
     assert set(contents(tmp_path / "back")) == {"a.png", "sub/b.png"}
+
+
+def test_a_glob_works_from_a_folder_with_brackets(folder, monkeypatch):
+    monkeypatch.chdir(folder("[2020]/a.jpg", "[2020]/b.png") / "[2020]")
+    assert statuses("*.jpg", "out") == ["done"]
+    assert Path("out/a.png").exists()

@@ -6,7 +6,6 @@ import contextlib
 import itertools
 import os
 import posixpath
-import re
 import sys
 from collections.abc import Generator, Iterable
 from typing import Any
@@ -15,7 +14,7 @@ from popout import runner
 from popout._options import choice, number, parsed
 from popout.actions import ACTIONS, Action
 from popout.batch.plan import Plan, labelled
-from popout.batch.stores import OutageError, locate, store
+from popout.batch.stores import OutageError, is_pattern, locate, store
 from popout.batch.task import STANDARD_STREAM, Outcome, Task, Worker
 from popout.errors import OptionError, StorageError
 from popout.image import formats
@@ -125,7 +124,7 @@ class Job:
 
 def _is_one_file(given: str) -> bool:
     entry = store(given).entry(locate(given))
-    return not entry.is_folder if entry else not re.search(r"[*?[]", given)
+    return not entry.is_folder if entry else not is_pattern(given)
 
 
 def run(

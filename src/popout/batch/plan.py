@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 
 from popout.actions import Action
 from popout.batch.records import record_place
-from popout.batch.stores import OutageError, is_url, locate, store
+from popout.batch.stores import OutageError, is_pattern, is_url, locate, store
 from popout.batch.task import Task
 from popout.errors import StorageError
 from popout.image import formats
@@ -109,15 +109,16 @@ class Plan:
         """Yield each photo's place, its place with links followed, and why it fails if it must."""
         place = locate(given)
         files = store(place)
-        named_as_picture = _is_picture(place) and not re.search(r"[*?[]", place)
-        entry = None if named_as_picture and is_url(place) else files.entry(place)
+        pattern = is_pattern(given)
+        # Asking a remote store about each of a million listed files would take hours.
+        entry = None if is_url(place) and _is_picture(place) and not pattern else files.entry(place)
         if entry is not None and entry.is_folder:
             self._widen_root(place)
             yield from self._walk(place, files.real(place), files.real(place))
-        elif entry is None and re.search(r"[*?[]", place):
-            fixed, found = re.split(r"[*?[]", place)[0].rpartition("/")[0], False
+        elif entry is None and pattern:
+            fixed, found = locate(os.path.dirname(re.split(r"[*?[]", given)[0])), False  # noqa: PTH120
             self._widen_root(fixed)
-            for match in files.matches(place):
+            for match in map(locate, files.matches(given)):
                 found = True
                 if self._is_wanted(match, real := files.real(match), files.real(fixed)):
                     yield match, real, ""

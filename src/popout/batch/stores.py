@@ -35,6 +35,11 @@ def is_url(place: str) -> bool:
     return re.match(r"[A-Za-z][\w+.:-]+://", place) is not None
 
 
+def is_pattern(given: str) -> bool:
+    """Whether ``given`` is a glob, supposing that no file has that very name."""
+    return re.search(r"[*?[]", given) is not None
+
+
 def locate(given: str | os.PathLike[str]) -> str:
     """Return the full form of a place, with forward slashes and no final one."""
     place = os.fspath(given).removeprefix("file://")
@@ -94,7 +99,7 @@ class Local:
     def matches(self, pattern: str) -> Iterator[str]:
         """The files that match a glob."""
         found = glob.iglob(pattern, recursive=True)  # noqa: PTH207
-        return (Path(place).as_posix() for place in found if not Path(place).is_dir())
+        return (place for place in found if not Path(place).is_dir())
 
     def real(self, place: str) -> str:
         """The place with links followed."""

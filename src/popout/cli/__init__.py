@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import popout
 from popout.cli.console import say
-from popout.errors import OptionError, PopoutError
+from popout.errors import OptionError, PopoutError, cause
 
 _COMMANDS = {
     "map": ("act", "map what stands out"),
@@ -51,6 +51,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (OSError, MemoryError) as error:
+        say(cause(error))
         return 1
     finally:
         logger.removeHandler(notices)

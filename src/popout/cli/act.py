@@ -17,9 +17,9 @@ from popout.actions import ACTIONS, Action, Carve
 from popout.batch import Job, Outcome
 from popout.batch.task import STANDARD_STREAM
 from popout.cli import flags
-from popout.cli.console import Report, printable, progress, say
+from popout.cli.console import Report, progress, say
 from popout.detectors import DEFAULT, detector
-from popout.errors import OptionError, StorageError, cause
+from popout.errors import OptionError, StorageError, cause, printable
 from popout.image.formats import WRITABLE
 
 

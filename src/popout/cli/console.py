@@ -7,13 +7,10 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from popout.errors import printable
+
 Report = Callable[[int, int | None], None]
 """Takes the steps done, and the steps in all if that is known."""
-
-
-def printable(text: str) -> str:
-    """Escape what a terminal would act on, since file names can hold anything."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def say(message: str) -> None:

@@ -8,6 +8,8 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from popout.errors import printable
+
 Rows = Sequence[Sequence[str]]
 """The header, then the body. The first column holds names, and the others figures."""
 
@@ -68,19 +70,14 @@ def comma_separated(rows: Iterable[Iterable[object]]) -> str:
     """CSV. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     file = io.StringIO()
     csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [re.sub(r"^(?=\s*[-=+@])", "'", visible(c)) if isinstance(c, str) else c for c in row]
+        [re.sub(r"^(?=\s*[-=+@])", "'", printable(c)) if isinstance(c, str) else c for c in row]
         for row in rows
     )
     return file.getvalue()
 
 
-def visible(text: str) -> str:
-    """Spell out line breaks, control characters and bytes that are not text."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def _cells(rows: Rows, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     return [
-        [(bold if isinstance(cell, Best) else "{}").format(escape(visible(cell))) for cell in row]
+        [(bold if isinstance(cell, Best) else "{}").format(escape(printable(cell))) for cell in row]
         for row in rows
     ]

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from popout.errors import require
-from popout.evaluation.markup import visible
+from popout.errors import printable, require
 from popout.evaluation.measures import MEASURES
 from popout.evaluation.results import Results
 
@@ -85,4 +84,4 @@ def _styles() -> Iterator[tuple[str, str]]:
 
 
 def _caption(label: str) -> str:
-    return visible(label if len(label) <= 32 else f"…{label[-31:]}")
+    return printable(label if len(label) <= 32 else f"…{label[-31:]}")

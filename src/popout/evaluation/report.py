@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from popout._files import write_atomically
+from popout.errors import printable
 from popout.evaluation import plots, tables
 from popout.evaluation.datasets import Location
-from popout.evaluation.markup import html_table, visible
+from popout.evaluation.markup import html_table
 from popout.evaluation.measures import MEASURES
 from popout.evaluation.results import Results
 from popout.image.resample import fit_area, resize_finely, size_of
@@ -49,12 +50,12 @@ def save_report(results: Results, path: Location, measures: Sequence[str] | None
 
 
 def _tag(name: str, text: str) -> str:
-    return f"<{name}>{html.escape(visible(text))}</{name}>"
+    return f"<{name}>{html.escape(printable(text))}</{name}>"
 
 
 def _image(data: bytes, kind: str, description: str) -> str:
     source = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
-    return f'<img src="{source}" alt="{html.escape(visible(description))}">'
+    return f'<img src="{source}" alt="{html.escape(printable(description))}">'
 
 
 def _figures(results: Results, names: Sequence[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from popout._files import write_atomically
-from popout.errors import OptionError
+from popout.errors import OptionError, printable
 from popout.evaluation import markup
 from popout.evaluation.datasets import Location
 from popout.evaluation.markup import Best
@@ -34,7 +34,7 @@ def table(results: Results, format: str = "text", measures: Sequence[str] | None
     if leads := lead_rows(results, names):
         rows += [[""] * len(rows[0]), *leads]
         legend += " * marks a difference whose paired interval leaves out 0."
-    return f"{markup.visible(heading(results))}\n\n{markup.plain(rows)}\n{legend}\n"
+    return f"{printable(heading(results))}\n\n{markup.plain(rows)}\n{legend}\n"
 
 
 def table_format(path: Location) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import concurrent.futures
 import logging
+import operator
 import os
 import signal
 import sys
@@ -124,12 +125,14 @@ class DaskPool:
 
     def __init__(self, function: Callable[[Any], Any], address: str, jobs: int | None) -> None:
         self._dask = require("distributed", "dask")
-        self._function, self._address, self._jobs = function, address, jobs
+        self._address, self._jobs = address, jobs
         self._threads, self._counted = 0, -float("inf")
         try:
             self._client = self._dask.Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise self._unreachable(error) from error
+        # It may hold a model, so it is sent once. As a task's result, it outlives any worker.
+        self._function = self._client.submit(operator.getitem, _Opaque([function]), 0, pure=False)
 
     def _unreachable(self, error: BaseException) -> StorageError:
         return StorageError(f"{self._address}: the scheduler cannot be reached: {cause(error)}")
