@@ -1,0 +1,1 @@
+"""Rebuilds the four shipped MIL models, with their textons and boundary model."""

@@ -1,0 +1,5 @@
+"""Fitting a MIL detector to photos with masks or boxes."""
+
+from popout.training.procedure import Trained, Training, train
+
+__all__ = ["Trained", "Training", "train"]

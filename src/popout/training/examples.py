@@ -1,0 +1,76 @@
+"""A photo with its ground truth as labelled bags. This is what the workers run."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from popout._threads import one_blas_thread
+from popout._types import Array
+from popout.analysis.working import working_copy
+from popout.detectors.mil.bagging import Bagging, Cues
+from popout.errors import DataError
+from popout.evaluation import Sample
+from popout.image.read import read
+from popout.image.resample import size_of
+from popout.mil.bags import Bags
+
+
+class Example(NamedTuple):
+    """The segments that the border rule spares, and what is known of their instances."""
+
+    segments: Bags
+    marked: Array
+    """Whether each instance lies in the mask, or in any box."""
+    boxed: list[Array] | None
+    """The instances in each box; None if there is a mask."""
+
+    def labelled(self) -> Iterator[tuple[Array, bool]]:
+        """The bags to learn from, each with its label.
+
+        With a mask, they are the segments. Otherwise each box is a positive bag, and what each
+        segment has outside the boxes is a negative one.
+        """
+        segments, instances = self.segments, self.segments.instances
+        for bag, marked in zip(segments.split(instances), segments.split(self.marked), strict=True):
+            if self.boxed is None:
+                yield bag, bool(marked.any())
+            elif not marked.all():
+                yield bag[~marked], False
+        for members in self.boxed or ():
+            yield instances[members], True
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Describer:
+    """Called with a sample, it sees the photo just as detection would."""
+
+    bagging: Bagging
+    cues: Cues
+
+    def __call__(self, sample: Sample) -> Example:
+        source, mask = read(sample.photo), sample.mask()
+        if size_of(mask) != source.size:
+            raise DataError(
+                "{}: it is {}x{} but its mask is {}x{}".format(
+                    sample.photo, *source.size, *size_of(mask)
+                )
+            )
+        rgb = working_copy(source).rgb
+        content = self.bagging.content(rgb)
+        with one_blas_thread:
+            bagged = self.bagging.bagged(np.ascontiguousarray(rgb[content.window]), self.cues)
+        inner = self.bagging.inner(bagged)
+        shares = (bagged.pixels[bagged.bags.spread(inner)] + 0.5) / size_of(bagged.regions.labels)
+        points = (content[:2] + shares * content.size) * source.size / size_of(rgb)
+        segments = bagged.bags.only(inner)
+        if sample.mask_file is not None:
+            xs, ys = points.astype(int).T
+            return Example(segments, mask[ys, xs], None)
+        boxes = [box for person in sample.boxes for box in person]
+        inside = [((points >= box[:2]) & (points < box[2:])).all(axis=1) for box in boxes]
+        filled = [np.flatnonzero(members) for members in inside if members.any()]
+        return Example(segments, np.any(inside, axis=0), filled)
