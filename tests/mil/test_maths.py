@@ -78,3 +78,10 @@ def test_the_rectangle_drops_features_that_shut_nothing_out():
 def test_musk1_is_near_the_published_accuracy(data, learner):
     # One shuffle strays a few points from the mean of five that the benchmark reports.
     assert ten_fold(learner, *classic(data, "musk1"), seed=0) >= PUBLISHED[learner][0] - 8
+
+
+def test_the_bag_machine_learns_when_negative_bags_surround_the_positive_means():
+    random = np.random.default_rng(0)
+    bags, labels = random.uniform(-1, 1, (40, 30, 1)), np.arange(40) < 20
+    bags[:20, 0], bags[20:, 0] = 4, -1
+    assert BagSVM(kernel="linear").fit(bags, labels).score(bags, labels) == 1

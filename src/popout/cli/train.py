@@ -35,9 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
     where = {name: getattr(arguments, name) for name in ("photos", "truth", "kind")}
     dataset = evaluation.load_dataset(arguments.dataset, keep_going=training.keep_going, **where)
     protect(dataset.files(), [arguments.output])
-    settings = given | parameters | {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
+    given |= parameters | {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
     with progress(dataset.name) as report:
-        trained = train(dataset, progress=report, **settings)
+        trained = train(dataset, progress=report, **given)
     trained.save(arguments.output)
     for line in trained.left_out.values():
         say(f"left out: {line}")

@@ -22,6 +22,7 @@ from popout.mil.concepts import Bumps, Plane, Shape, chunks, remoteness
 
 _SOLVER = {"maxiter": 100, "ftol": 1e-6}
 _TOTAL_COST = 1000
+_FLAT = 1e-3
 _SETTLED = 0.002
 """The rounds end once no more than this share of the guesses changes."""
 
@@ -113,6 +114,11 @@ class BagSVM(_Machine):
         costs, chosen = np.concatenate([costs[positive], costs[~positive]]), np.full(count, -1)
         for _ in range(rounds):
             plane = _widest_margin(rivals.instances, signs, costs, plane, rivals.witnesses)
+            if np.ptp(plane.scores(rivals.instances)) < _FLAT:
+                # Large negative bags can surround the positive means, and then no plane beats a
+                # flat one, which tells no witness from another. Compare means with means instead.
+                means = np.concatenate([wanted.means(), others.means()], dtype=np.float32)
+                plane = _widest_margin(means, signs, costs, plane)
             chosen, before = wanted.witnesses(plane.scores(wanted.instances)), chosen
             if np.mean(chosen != before) <= _SETTLED:
                 break

@@ -140,11 +140,11 @@ def _fuse(
                 for c in range(3):
                     gap += (means[node, c] - means[other, c]) ** 2
                 if other != node and (gap < limit or means[node, 3] < small):
-                    a, b = min(node, int(other)), max(node, int(other))
-                    parents[b], joined = a, True
-                    means[a, 3] += means[b, 3]
+                    i, j = min(node, int(other)), max(node, int(other))
+                    parents[j], joined = i, True
+                    means[i, 3] += means[j, 3]
                     for c in range(3):
-                        means[a, c] += (means[b, c] - means[a, c]) * means[b, 3] / means[a, 3]
+                        means[i, c] += (means[j, c] - means[i, c]) * means[j, 3] / means[i, 3]
         if not joined:  # The surest joins come first, and the smallest regions can add up.
             if limit < alike2:
                 limit = alike2
