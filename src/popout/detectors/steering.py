@@ -17,7 +17,13 @@ from popout.detectors.base import Detection
 from popout.detectors.likeness import SUPERPIXELS, Likeness
 from popout.graph import Graph, Ranker, distances
 
-P = dict(colour=8.0, score=0.36, meaning=0.15, fade=0.002, lo=0.3, hi=0.6, hold=200.0)
+# These were tuned with simulated clicks on the validation part of DUTS-TR.
+_COLOUR, _MEANING, _SCORE = 5.0, 0.15, 0.4
+"""The differences in Lab, in the network's features and in the map that weaken an edge to 1/e."""
+_FADE, _HOLD = 0.002, 300.0
+"""The odds that a walk ends at any superpixel, and at one under a hint."""
+_REACH = 0.3, 0.6
+"""The chances between which a hint's pull grows from nothing to full."""
 
 
 class Query(NamedTuple):
@@ -37,9 +43,7 @@ class Steering:
         )
         self._regions, self._detection, scores = regions, detection, regions.means(detection.map)
         self._subject = scores > threshold
-        unlike = (
-            colour / P["colour"] + meaning / P["meaning"] + distances(scores, edges) / P["score"]
-        )
+        unlike = colour / _COLOUR + meaning / _MEANING + distances(scores, edges) / _SCORE
         self._graph = Graph(regions.count, edges, np.exp(-unlike).clip(min=1e-8))
         self._degrees = self._graph.degrees()
 
@@ -57,10 +61,10 @@ class Steering:
                 nodes = self._object_among(nodes)
             held |= nodes
             seeds[nodes] = (not query.wanted and not query.boxed, query.wanted)
-        anchors = self._degrees * (P["fade"] + P["hold"] * held)
+        anchors = self._degrees * (_FADE + _HOLD * held)
         reach = Ranker(self._graph, 1, anchors=anchors).rank(anchors[:, None] * seeds)
 
-        pull = np.clip((reach.max(axis=1) - P["lo"]) / (P["hi"] - P["lo"]), 0, 1)
+        pull = np.interp(reach.max(axis=1), _REACH, (0, 1))
         lead = np.clip(4 * (reach[:, 1] - reach[:, 0]) / (reach.sum(axis=1) + 1e-9), -1, 1)
         shift = self._close_seams(pull * lead)
         steered = regions.paint(shift.clip(min=0)) + regions.paint(1 - np.abs(shift)) * old
@@ -78,7 +82,7 @@ class Steering:
         """The paper's first stage inside a box: its object is what is least like the outside."""
         if not nodes.any():
             return nodes
-        anchors = self._degrees * np.where(nodes, 0.02, P["hold"])
+        anchors = self._degrees * np.where(nodes, 0.02, _HOLD)
         outside = Ranker(self._graph, 1, anchors=anchors).rank(anchors * ~nodes)
         return nodes & (outside <= np.quantile(outside[nodes], 0.3))
 
