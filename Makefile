@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: demo test lint wheel bench clean
+.PHONY: demo test lint oldest wheel bench clean
 
 demo: $(VENV)/.installed
 	$(BIN)/popout map samples/coffee.jpg -o out/map.png
@@ -22,6 +22,12 @@ lint: $(VENV)/.tested
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The tests on the oldest versions that pyproject.toml allows, which include OpenCV 4.
+oldest:
+	mkdir -p $(VENV)-oldest
+	grep -oE '[a-z0-9-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > $(VENV)-oldest/versions.txt
+	PIP_CONSTRAINT=$(abspath $(VENV))-oldest/versions.txt $(MAKE) VENV=$(VENV)-oldest test
+
 wheel: $(VENV)/.installed
 	$(BIN)/python .ci/check_wheel.py
 
@@ -30,7 +36,7 @@ bench: $(VENV)/.tested
 	$(BIN)/python -m benchmarks
 
 clean:
-	rm -rf $(VENV) out
+	rm -rf $(VENV) $(VENV)-oldest out
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -38,8 +44,11 @@ $(VENV)/.installed: pyproject.toml
 	$(PIP) --editable .
 	touch $@
 
+# The S3 test server needs the boto3 that fits s3fs; left alone, pip tries hundreds of releases.
 # PySODMetrics would bring a second OpenCV, so it comes without its dependencies.
 $(VENV)/.tested: $(VENV)/.installed
-	$(PIP) --editable ".[all]" --group test --group lint
+	$(PIP) --editable ".[all]"
+	$(PIP) --group test --group lint \
+		"boto3==$$($(BIN)/python -c 'import botocore; print(botocore.__version__)')"
 	$(PIP) --no-deps pysodmetrics==1.6.2
 	touch $@
