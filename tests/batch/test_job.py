@@ -29,7 +29,7 @@ def in_this_process(monkeypatch):
 
 def statuses(*arguments, action="map", **options):
     return [
-        outcome.status for outcome in batch.run(action, *arguments, **{"method": "mr", **options})
+        outcome.status for outcome in batch.Job(action, *arguments, **{"method": "mr", **options})
     ]
 
 
@@ -70,7 +70,7 @@ def test_lists_and_globs(folder, tmp_path, contents):
 def test_a_bad_photo_fails_alone(folder, tmp_path, contents):
     top = folder("a.jpg", "c.jpg")
     (top / "b.jpg").write_bytes((top / "a.jpg").read_bytes()[:900])
-    outcomes = list(batch.run("mask", top, tmp_path / "out", method="mr"))
+    outcomes = list(batch.Job("mask", top, tmp_path / "out", method="mr"))
     assert [outcome.status for outcome in outcomes] == ["done", "failed", "done"]
     assert outcomes[1].error.count("b.jpg") == 1
     assert not list((tmp_path / "out").glob("*b.*"))
@@ -186,11 +186,11 @@ def test_a_full_disk_stops_the_job_and_loses_nothing(folder, tmp_path, monkeypat
 
 def test_it_is_lazy_and_can_return_results(folder, tmp_path):
     top = folder("a.jpg", "b.jpg")
-    job = batch.run("map", top, tmp_path / "out", method="mr")
+    job = batch.Job("map", top, tmp_path / "out", method="mr")
     assert not (tmp_path / "out").exists()
     assert next(job).outputs == ((tmp_path / "out/a.png").as_posix(),)
     job.close()
-    first, _ = batch.run("subjects", top, method="mr")
+    first, _ = batch.Job("subjects", top, method="mr")
     assert len(json.loads(first.results[0])["subjects"]) == 1
 
 

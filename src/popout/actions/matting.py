@@ -52,7 +52,7 @@ def _silhouette(level: Array, tidy: bool) -> Map:
     slope = magnitude(*(cv2.Sobel(level, -1, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
     alpha = np.clip(level / (slope + 1e-6) + 0.5, 0, 1)
     if tidy:  # Crumbs go, and pinholes close.
-        crumb = _CRUMB * min(level.size, 20 * np.count_nonzero(level > 0))
+        crumb = _CRUMB * min(level.size, 20 * int(np.count_nonzero(level > 0)))
         outlines, _ = cv2.findContours(
             (level > 0).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
         )
@@ -129,7 +129,7 @@ def _learn(
             scatter[3] += (gg / total - g * g) / 2
             scatter[4] += (gb / total - g * b) / 2
             scatter[5] += (bb / total - b * b) / 2
-            support += 0.015 * _RADIUS**4 / total
+            support += 0.015 * _RADIUS**4 / float(total)
 
         # Solve scatter · direction = front − back, by cofactors.
         xx, xy, xz = scatter[0] + _NOISE, scatter[1], scatter[2]

@@ -82,19 +82,19 @@ def _job(arguments: argparse.Namespace, report: Report) -> Job:
     alone = alone and (arguments.inputs == [STANDARD_STREAM] or os.path.isfile(arguments.inputs[0]))  # noqa: PTH113
     if kind is Carve and alone and not arguments.scheduler:
         options["progress"] = report
-    action, output = kind(**options), arguments.output
-    if action.natural_format() != "json":
+    for name in ("format", "quality", "overwrite", "dry_run", "jobs", "scheduler"):
+        options[name] = getattr(arguments, name)
+    inputs, output = (
+        itertools.chain(arguments.inputs, _listed(arguments.files_from)),
+        arguments.output,
+    )
+    job = Job(arguments.command, inputs, None if output == STANDARD_STREAM else output, **options)
+    if job.action.natural_format() != "json":
         if output is None:
             raise OptionError("output: give a file or a folder with -o, or - for standard output")
-        if output == STANDARD_STREAM and len(action.labels()) > 1:
+        if output == STANDARD_STREAM and len(job.action.labels()) > 1:
             raise OptionError("output: standard output holds only one picture")
-    names = ("format", "quality", "overwrite", "dry_run", "jobs", "scheduler")
-    return Job(
-        action,
-        itertools.chain(arguments.inputs, _listed(arguments.files_from)),
-        None if output == STANDARD_STREAM else output,
-        **{name: getattr(arguments, name) for name in names},
-    )
+    return job
 
 
 def _listed(path: str | None) -> Iterator[str]:
