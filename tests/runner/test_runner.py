@@ -1,3 +1,4 @@
+import importlib
 import itertools
 import os
 import time
@@ -49,3 +50,12 @@ def test_workers_have_one_thread_for_each_library():
         return {cv2.getNumThreads(), *(p["num_threads"] for p in threadpoolctl.threadpool_info())}
 
     assert [outcome.result() for outcome in runner.run(threads, range(2), jobs=1)] == [{1}, {1}]
+
+
+def test_a_job_that_workers_cannot_load_stops_at_once():
+    class Unloadable:
+        def __reduce__(self):
+            return importlib.import_module, ("missing_" + "x" * 100_000,)
+
+    with pytest.raises(popout.PopoutError, match="cannot run this job: No module named"):
+        list(runner.run(Unloadable(), range(1000), jobs=2))

@@ -6,6 +6,7 @@ import concurrent.futures
 import logging
 import operator
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -14,7 +15,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from popout.errors import StorageError, cause, require
+from popout.errors import PopoutError, StorageError, cause, require
 from popout.runner.work import Reply, work
 
 _SHARE = 2**30
@@ -42,12 +43,7 @@ class Pool(Protocol):
         """Stop, abandoning what is in flight."""
 
 
-_function: Callable[[Any], Any]
-
-
-def _start_worker(function: Callable[[Any], Any], parent: int, level: int) -> None:
-    global _function
-    _function = function
+def _start_worker(parent: int, level: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides how to stop.
     logging.basicConfig(format="%(name)s: %(message)s")
     logging.getLogger("popout").setLevel(level)
@@ -62,7 +58,13 @@ def _start_worker(function: Callable[[Any], Any], parent: int, level: int) -> No
         threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
-def _work_locally(items: Sequence[Any], room: int | None) -> list[Reply]:
+_function: Callable[[Any], Any] | None = None
+
+
+def _work_locally(pickled: bytes, items: Sequence[Any], room: int | None) -> list[Reply]:
+    """A worker's first task brings the function, so that failing to load it is a plain error."""
+    global _function
+    _function = _function or pickle.loads(pickled)
     return work(_function, items, room)
 
 
@@ -72,9 +74,10 @@ class LocalPool:
     chunk = 1
 
     def __init__(self, function: Callable[[Any], Any], jobs: int | None) -> None:
+        import cloudpickle
         import loky
 
-        self._loky, self._function = loky, function
+        self._loky, self._pickled = loky, cloudpickle.dumps(function)
         self._jobs = jobs or loky.cpu_count()
         self._idle: list[Any] = []
         self._busy: dict[Any, Any] = {}
@@ -85,16 +88,18 @@ class LocalPool:
     def submit(self, items: Sequence[Any], alone: bool) -> Any:
         room = None if alone or self._jobs == 1 else _SHARE
         while True:
-            executor = self._idle.pop() if self._idle else self._new_executor()
+            executor, pickled = (
+                (self._idle.pop(), b"") if self._idle else (self._new_executor(), self._pickled)
+            )
             try:
-                future = executor.submit(_work_locally, items, room)
+                future = executor.submit(_work_locally, pickled, items, room)
             except concurrent.futures.BrokenExecutor:  # Its worker was killed while idle.
                 continue
             self._busy[future] = executor
             return future
 
     def _new_executor(self) -> Any:
-        arguments = (self._function, os.getpid(), logging.getLogger("popout").getEffectiveLevel())
+        arguments = (os.getpid(), logging.getLogger("popout").getEffectiveLevel())
         return self._loky.ProcessPoolExecutor(
             1, initializer=_start_worker, initargs=arguments, env=_ONE_THREAD
         )
@@ -104,6 +109,8 @@ class LocalPool:
         if isinstance(future.exception(), concurrent.futures.BrokenExecutor):
             return None
         self._idle.append(executor)
+        if error := future.exception():
+            raise PopoutError(f"the workers cannot run this job: {cause(error)}") from error
         return future.result()
 
     def close(self) -> None:
@@ -156,6 +163,8 @@ class DaskPool:
             return None
         except concurrent.futures.CancelledError as error:
             raise self._unreachable(error) from error
+        except Exception as error:
+            raise PopoutError(f"the workers cannot run this job: {cause(error)}") from error
 
     def close(self) -> None:
         self._client.close()
