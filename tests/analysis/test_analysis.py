@@ -92,3 +92,9 @@ def test_a_ready_map_is_used_as_it_is():
     assert iou(popout.mask(large, saliency=LEFT), LEFT.repeat(4, axis=0).repeat(4, axis=1)) > 0.97
     with pytest.raises(popout.OptionError, match="does not fit"):
         popout.mask(large, saliency=ready.T)
+
+
+def test_a_jpeg_of_ordinary_size_gives_what_its_pixels_give():
+    file = encoded(PAIR.repeat(6, axis=0).repeat(6, axis=1), "JPEG")
+    analysis = popout.analyse(file, method="ranking")
+    assert np.array_equal(analysis.saliency, popout.saliency(analysis.pixels, method="ranking"))

@@ -122,5 +122,4 @@ def test_ranking_predicts_osie_better_than_mr(data):
     results = evaluate(load_dataset(data / "OSIE"), ["mr", "ranking"], jobs=1)
     old, new = (method.summary for method in results.methods.values())
     assert new["auc_judd"] > max(0.755, old["auc_judd"])
-    # On 100 photos, another OpenCV's rounding moves either NSS by 0.03, more than the lead.
-    assert new["nss"] > max(1.03, old["nss"] - 0.05)
+    assert new["nss"] > max(1.03, old["nss"])

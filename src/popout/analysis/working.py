@@ -14,6 +14,8 @@ from popout.image.resample import fit_area, resize
 
 AREA = 160_000
 """The most pixels in a working copy. The papers' photos, at most 400 a side, are left whole."""
+_DECODED_WHOLE = 2_500_000
+"""Up to this many pixels, a JPEG file gives exactly the same result as its decoded array."""
 
 
 class WorkingCopy(NamedTuple):
@@ -26,11 +28,10 @@ class WorkingCopy(NamedTuple):
 def working_copy(source: Source, area: int = AREA) -> WorkingCopy:
     """Reduce ``source``, and lay any transparent part on a colour that sets off the rest."""
     size = fit_area(source.size, area)
-    # A JPEG decodes fastest at an eighth, a quarter or half size; a little short will do.
-    pixels = source.pixels(0.8 * size[0] / source.size[0])
+    # A large JPEG decodes much faster at a fraction of its size, even one a little short of ours.
+    large = source.size[0] * source.size[1] > _DECODED_WHOLE
+    pixels = source.pixels(0.8 * size[0] / source.size[0] if large else 1)
     if pixels.shape[2] == 3 or pixels[..., 3].min() == 255:
-        if pixels.shape[0] < size[1]:
-            size = pixels.shape[1], pixels.shape[0]
         rgb, opacity = profiles.to_srgb(resize(pixels, size)[..., :3], source.profile), None
     else:
         weighted = resize(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), size)
