@@ -1,15 +1,11 @@
-"""Multiple-instance learning: ``python -m benchmarks.mil [PART]...``.
-
-``accuracy`` stands for the parts ``learners``, ``saliency`` and ``boundaries``; ``speed`` needs a
-quiet machine.
-"""
+"""Multiple-instance learning: the learners, the detector, the boundary model, and speed."""
 
 from __future__ import annotations
 
-import argparse
 import dataclasses
 import functools
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -18,7 +14,7 @@ from scipy.spatial import KDTree
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import popout
-from benchmarks.common import DATA, pairs, race, table
+from benchmarks.common import DATA, pairs, race, run_parts, table
 from popout.detectors.mil import em_dd
 from popout.detectors.mil.bagging import Bagging, reduced
 from popout.evaluation import Dataset, Sample, evaluate, load_dataset
@@ -58,8 +54,8 @@ def ten_fold(learner: type, bags: list[np.ndarray], labels: np.ndarray, seed: in
     return 100 * float(np.mean(found == labels))
 
 
-def learners() -> None:
-    print("Ten-fold bag accuracy: the mean and spread of five shuffles (and as published)\n")
+def learners(_: Path) -> None:
+    """Ten-fold bag accuracy: the mean and spread of five shuffles (and as published)"""
     sets = [classic(DATA, name) for name in SETS]
 
     def row(learner: type) -> list[str]:
@@ -83,8 +79,8 @@ def as_boxes(dataset: Dataset) -> Dataset:
     return dataclasses.replace(dataset, kind="boxes", samples=tuple(map(boxed, dataset)))
 
 
-def saliency() -> None:
-    print("All of ECSSD, from the masks and from the boxes of the same 200 DUTS-TR photos\n")
+def saliency(_: Path) -> None:
+    """All of ECSSD, from the masks and from the boxes of the same 200 DUTS-TR photos"""
     boxes, methods = as_boxes(load_dataset(DATA / "DUTS-TR").subset(200)), {}
     for learner, name in METHODS.items():
         methods[name] = name
@@ -143,9 +139,9 @@ def boundary_f(detect, photos: list[tuple[np.ndarray, np.ndarray]]) -> float:
     return float(f_measure(counts[0] / counts[1], counts[2] / counts[3], 1).max())
 
 
-def boundaries() -> None:
+def boundaries(_: Path) -> None:
+    """Boundaries on the BSDS500 test photos"""
     photos = list(bsds(DATA, "test"))
-    print(f"Boundaries on {len(photos)} BSDS500 test photos\n")
     detectors = {"boundary model": boundary_probability} | {
         f"gradient magnitude, σ = {sigma}": functools.partial(gradient_magnitude, sigma=sigma)
         for sigma in (1, 2, 3, 4)
@@ -153,7 +149,9 @@ def boundaries() -> None:
     table(["detector", "F"], ([name, boundary_f(f, photos)] for name, f in detectors.items()))
 
 
-def speed() -> None:
+def speed(_: Path) -> None:
+    """Detection and training, beside OpenCV's mean shift"""
+
     def opencv(rgb: np.ndarray) -> None:
         cv2.pyrMeanShiftFiltering(rgb, 15, 10.5, maxLevel=0)
 
@@ -181,17 +179,5 @@ def speed() -> None:
     table(["learner", "seconds, 200 photos", "seconds, 2,000 photos", "ratio"], rows)
 
 
-def main() -> None:
-    parts = {part.__name__: [part] for part in (learners, saliency, boundaries, speed)}
-    parts["accuracy"] = [learners, saliency, boundaries]
-    parser = argparse.ArgumentParser("python -m benchmarks.mil", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="default: accuracy speed")
-    chosen = parser.parse_args().parts or ["accuracy", "speed"]
-    if unknown := set(chosen) - parts.keys():
-        parser.error(f"{unknown.pop()} is not one of {', '.join(parts)}")
-    for part in (part for name in chosen for part in parts[name]):
-        part()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, learners, saliency, boundaries, speed)

@@ -74,7 +74,9 @@ class Ranker:
             self._solve = lapack.spotrs
             self._factor = lapack.spotrf(graph.matrix(diagonal, alpha), 1, 0, 1)[0]
         if zero_diagonal:
-            inverse = lapack.strtri(self._factor[first_query:, first_query:], 1)[0]
+            inverse = lapack.strtri(
+                self._factor[first_query:, first_query:].copy("F"), 1, overwrite_c=1
+            )[0]
             self._own[first_query:, 0] = np.einsum("ij,ij->j", inverse, inverse)
 
     def rank(self, queries: Array) -> Array:

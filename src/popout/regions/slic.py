@@ -19,7 +19,7 @@ from popout.regions.partition import Regions
 _ITERATIONS = 5
 """The usual ten add under 0.002 to the max F of ``ranking``."""
 _SAMPLES = 5
-"""The subsample keeps at least this many pixels along a superpixel's side."""
+"""The subsample keeps about this many pixels along a superpixel's side."""
 
 
 class _Grid(NamedTuple):
@@ -48,11 +48,12 @@ def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
     columns = min(max(1, round(count / rows)), max(1, round(width / step)))
     # Positions are scaled so that they count like colours in the distance.
     unit = compactness / math.sqrt(height * width / (rows * columns))
-    xs, ys = (unit * np.arange(side, dtype=np.float32) for side in (width, height))
+    xs, ys = (unit * np.arange(length, dtype=np.float32) for length in (width, height))
     cell_x = (np.arange(width) * columns // width).astype(np.int32)
     cell_y = (np.arange(height) * rows // height).astype(np.int32)
 
-    skip = max(1, min(height // rows, width // columns) // _SAMPLES)
+    side = min(height // rows, width // columns)
+    skip = max(side // _SAMPLES, 1 + (side > _SAMPLES))
     some = slice(skip // 2, None, skip)
     sample = _Grid(*(a[..., some].copy() for a in (lab[:, some], xs, ys, cell_x, cell_y)))
     labels = sample.cell_y[:, None] * np.int32(columns) + sample.cell_x
@@ -66,7 +67,7 @@ def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
     while True:  # Dense texture shatters superpixels; then larger pieces must merge too.
         pieces = labels.copy()
         found = _connect(pieces, centres, smallest, runs)
-        if found <= 1.3 * len(centres):
+        if found <= 1.2 * len(centres):
             return Regions(pieces, found)
         smallest = 2 * smallest + 1
 

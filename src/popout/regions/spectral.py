@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import lapack
 
+from popout._jit import kernel
 from popout._types import Array
 from popout.graph import Graph, Ranker
 
@@ -42,7 +43,32 @@ def _smallest_vectors(matrix: Array, count: int) -> Array:
 
 def _assign(vectors: Array) -> Array:
     """Seed the groups by pivoted QR (Damle, Minden and Ying, 2019), which needs no random start."""
-    points = vectors / np.maximum(np.linalg.norm(vectors, axis=0), 1e-20)
-    pivots = lapack.sgeqp3(points)[1][: len(points)] - 1
-    seeds = points[:, pivots]
-    return np.unique((seeds.T @ points).argmax(axis=0), return_inverse=True)[1].astype(np.int32)
+    points = np.ascontiguousarray(vectors / np.maximum(np.linalg.norm(vectors, axis=0), 1e-20))
+    cosines = np.zeros_like(points)
+    _seed(points, np.ones(points.shape[1], np.float32), np.empty_like(points), cosines)
+    groups = cosines.argmax(axis=0)
+    return np.cumsum(np.bincount(groups) > 0, dtype=np.int32)[groups] - 1
+
+
+@kernel
+def _seed(points: Array, unexplained: Array, factor: Array, cosines: Array) -> None:
+    """Each seed is the column least explained by the earlier ones. LAPACK takes thrice as long."""
+    count, nodes = points.shape
+    for k in range(count):
+        seed, cosine, row = 0, cosines[k], factor[k]
+        for i in range(nodes):
+            seed = i if unexplained[i] > unexplained[seed] else seed
+        for j in range(count):
+            weight, other = points[j, seed], points[j]
+            for i in range(nodes):
+                cosine[i] += weight * other[i]
+        for i in range(nodes):
+            row[i] = cosine[i]
+        for j in range(k):
+            weight, other = factor[j, seed], factor[j]
+            for i in range(nodes):
+                row[i] -= weight * other[i]
+        scale = np.float32(1) / np.sqrt(max(unexplained[seed], np.float32(1e-6)))
+        for i in range(nodes):
+            row[i] *= scale
+            unexplained[i] -= row[i] * row[i]
