@@ -1,8 +1,6 @@
 """``python -m popout``."""
 
-import sys
-
-from popout.cli import main
+from popout.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run()

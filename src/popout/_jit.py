@@ -19,7 +19,9 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 def kernel(function: _Function) -> _Function:
     """Compile on first use: serial, without the GIL, and cached on disk where that is writable."""
     reorder = {"contract", "reassoc", "nsz", "arcp"}  # Lets sums vectorise; infinity still works.
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=reorder)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=reorder, no_cfunc_wrapper=True)(
+        function
+    )
     with contextlib.suppress(RuntimeError):  # No folder is writable.
         compiled.enable_caching()
     return compiled

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import logging
 import os
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import NoReturn
 
 import popout
 from popout.cli.console import say
@@ -57,6 +59,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     finally:
         logger.removeHandler(notices)
+
+
+def run() -> NoReturn:
+    """The program itself. Collecting garbage during imports and at exit costs a fifth of a run."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:

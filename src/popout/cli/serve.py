@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import socket
 
 from popout._options import number, parsed
@@ -44,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
             if self.started:
+                gc.set_threshold(1000)  # Start-up is over, and garbage may now hold photos.
                 shown = f"[{host}]" if ":" in host else host
                 say(f"ready at http://{shown}:{listener.getsockname()[1]}/")
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.special import logit
 
 from popout._options import flag, number, option
 from popout._types import Array, Map, Pixels
@@ -50,7 +49,7 @@ class Guided(Detector):
         return self._finish(rgb, logits + 4 * prior, meaning)
 
     def refine(self, rgb: Pixels, saliency: Map) -> Detection:
-        return self._rank(rgb, logit(saliency.clip(0.01, 0.99)), None)
+        return self._rank(rgb, _logit(saliency.clip(0.01, 0.99)), None)
 
     def glance(self) -> Detector:
         return self.replace(ranking=False, scale=max(0.1, self.scale / 2))
@@ -77,12 +76,16 @@ class Guided(Detector):
         graph = Graph(regions.count, likeness.edges, weights.clip(min=1e-8))
         ranked = Ranker(graph, 1, anchors=trust).rank(trust * queries).clip(0, 1)
 
-        vote = regions.paint(logit(ranked.clip(1 - _SURE, _SURE)))
+        vote = regions.paint(_logit(ranked.clip(1 - _SURE, _SURE)))
         thin = cv2.morphologyEx((logits > 0).view(np.uint8), cv2.MORPH_TOPHAT, _THIN).view(bool)
         np.maximum(vote, 0, out=vote, where=thin)
         stages = {"network": lambda: prior, "ranked": lambda: regions.paint(ranked)}
         final = _sigmoid(_SHARPNESS * (logits + vote))
         return Detection(final, stages, regions, True, meaning, likeness)
+
+
+def _logit(chances: Array) -> Array:
+    return np.log(chances / (1 - chances))
 
 
 def _sigmoid(logits: Array) -> Map:

@@ -149,7 +149,7 @@ def _root(runs: Array, run: int) -> int:
 def _connect(labels: Array, centres: Array, smallest: int, runs: Array) -> int:
     """Renumber by connected pieces. A small piece joins the likest one before it."""
     height, width = labels.shape
-    count = above = 0
+    count = above = len(runs) * 0  # As a literal, 0 would compile `_root` once more.
     for y in range(height):
         row, first, last = labels[y], count, -1
         for x in range(width):
