@@ -38,30 +38,37 @@ def matte(analysis: Analysis) -> Pixels:
     photo = analysis.source.pixels()
     finest = fit_area(analysis.size, _FINEST)
     saliency = resize(analysis.finest_map, min(size_of(analysis.finest_map), finest))
-    alpha = _silhouette(saliency - analysis.threshold, tidy=analysis.given is None)
-    finer = resize(photo, finest)
-    guide = resize(finer, size_of(alpha))
-    if finest[0] > 2 * alpha.shape[1]:
-        alpha = _refine(guide, alpha, finer)[..., 3] / _f32(255)
-        guide = finer
+    alpha = _silhouette(saliency, analysis.threshold, tidy=analysis.given is None)
+    between = fit_area(analysis.size, min(_FINEST, 1 + photo[..., 0].size // 4))
+    if between[0] > 1.5 * alpha.shape[1]:  # Too far for one step.
+        guide = resize(photo, between)
+        alpha = _refine(resize(guide, size_of(alpha)), alpha, guide)[..., 3] / _f32(255)
+    else:
+        guide = resize(photo, size_of(alpha))
     return _refine(guide, alpha, photo)
 
 
-def _silhouette(level: Array, tidy: bool) -> Map:
-    """Where ``level`` is above 0, with an edge one pixel wide: doubt is not transparency."""
-    slope = magnitude(*(cv2.Sobel(level, -1, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
-    alpha = np.clip(level / (slope + 1e-6) + 0.5, 0, 1)
-    if tidy:  # Crumbs go, and pinholes close.
-        crumb = _CRUMB * min(level.size, 20 * int(np.count_nonzero(level > 0)))
-        outlines, _ = cv2.findContours(
-            (level > 0).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
-        )
-        for outline in outlines:
-            area = cv2.contourArea(outline, oriented=True)  # Positive around a hole.
-            if -crumb < area < crumb / 2 and max(cv2.boundingRect(outline)[2:]) < crumb:
-                for thickness in (cv2.FILLED, 2):
-                    cv2.drawContours(alpha, [outline], 0, float(area > 0), thickness)
+def _silhouette(saliency: Map, threshold: float, tidy: bool) -> Map:
+    """What is over ``threshold``, with an edge one pixel wide: doubt is not transparency."""
+    slope = magnitude(*(cv2.Sobel(saliency, -1, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
+    alpha = np.clip((saliency - threshold) / (slope + 1e-6) + 0.5, 0, 1)
+    if tidy:
+        _tidy(alpha, saliency, (saliency > threshold).view(np.uint8))
     return alpha
+
+
+def _tidy(alpha: Map, saliency: Map, inside: Array) -> None:
+    """Close pinholes, and clear crumbs and small doubtful islands, in place."""
+    subject = cv2.countNonZero(inside)
+    crumb = _CRUMB * min(inside.size, 20 * subject)
+    for outline in cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        area = cv2.contourArea(outline, oriented=True)  # Positive around a hole.
+        left, top, width, height = cv2.boundingRect(outline)
+        sure = saliency[top : top + height, left : left + width].max() > 0.999
+        limit = crumb / 2 if area > 0 else crumb if sure else max(crumb, 0.02 * subject)
+        if max(abs(area), width, height) < limit:
+            for thickness in (cv2.FILLED, 2):
+                cv2.drawContours(alpha, [outline], 0, float(area > 0), thickness)
 
 
 def _refine(guide: Pixels, alpha: Map, photo: Pixels) -> Pixels:

@@ -26,7 +26,7 @@ _COMMANDS = {
     "eval": ("evaluate", "score methods on a data set"),
     "train": ("train", "train a detector on your own photos"),
     "serve": ("serve", "run the web page and the HTTP service"),
-    "warm": ("warm", "compile every kernel now, as for a container image"),
+    "warm": ("warm", "compile what the methods and actions need, as for a container image"),
 }
 
 

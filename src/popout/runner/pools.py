@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import concurrent.futures
+import gc
 import logging
 import operator
 import os
@@ -44,6 +45,7 @@ class Pool(Protocol):
 
 
 def _start_worker(parent: int, level: int) -> None:
+    gc.disable()  # Until the first task has done its imports.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides how to stop.
     logging.basicConfig(format="%(name)s: %(message)s")
     logging.getLogger("popout").setLevel(level)
@@ -65,7 +67,9 @@ def _work_locally(pickled: bytes, items: Sequence[Any], room: int | None) -> lis
     """A worker's first task brings the function, so that failing to load it is a plain error."""
     global _function
     _function = _function or pickle.loads(pickled)
-    return work(_function, items, room)
+    replies = work(_function, items, room)
+    gc.enable()
+    return replies
 
 
 class LocalPool:
