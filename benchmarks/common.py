@@ -81,7 +81,7 @@ def timed(*command: object, **options: Any) -> tuple[float, int]:
     seconds, peak = subprocess.run(
         line, check=True, stdout=subprocess.PIPE, **options
     ).stdout.split()
-    return float(seconds), round(int(peak) / (1e6 if sys.platform == "darwin" else 1e3))
+    return float(seconds), round(int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def large_photo(folder: Path, megapixels: float, name: str = "ja-san-miguel") -> Path:

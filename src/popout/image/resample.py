@@ -40,9 +40,9 @@ def resize(array: Array, size: Size) -> Array:
 def resize_finely(
     pixels: Pixels, size: Size, box: tuple[float, float, float, float] | None = None
 ) -> Pixels:
-    """Resize a picture, or ``box`` of it, for people to look at: Lanczos, weighted by alpha."""
+    """Resize a picture, or ``box`` of it, for people to look at: bicubic, weighted by alpha."""
     image = Image.fromarray(pixels)
-    return np.asarray(image.resize(size, Image.Resampling.LANCZOS, box, reducing_gap=3.0))
+    return np.asarray(image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=3.0))
 
 
 def stretch(values: Array) -> Map:
