@@ -12,7 +12,7 @@ from popout.evaluation import Sample, load_dataset
 from popout.mil import BagSVM
 from popout.training import Training, train
 from popout.training.examples import Describer
-from tests.scenes import disc, iou, scene
+from tests.scenes import disc, encoded, iou, scene
 
 
 def photo(seed):
@@ -109,7 +109,7 @@ def test_too_little_to_learn_from_is_explained(tmp_path):
     with pytest.raises(popout.DataError, match="one photo cannot be both"):
         train(fill(tmp_path, count=1))
     Image.new("L", (160, 120)).save(tmp_path / "masks" / "0.png")
-    with pytest.raises(popout.DataError, match="no object is left"):
+    with pytest.raises(popout.DataError, match="no object away from the border"):
         train(tmp_path, set_aside=0)
 
 
@@ -134,3 +134,13 @@ def test_a_wrong_option_stops_the_command_first(tmp_path, monkeypatch, capsys, a
     assert main(["train", ".", "-o", "my.model", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "my.model").exists()
+
+
+def test_products_on_a_plain_background_train_by_default(tmp_path):
+    for index in range(6):
+        mask = disc(centre=(60 + 5 * index, 60))
+        (tmp_path / f"{index}.jpg").write_bytes(encoded(scene(mask, seed=index), "JPEG"))
+        (tmp_path / f"{index}.png").write_bytes(encoded(mask))
+    detector = popout.training.train(tmp_path, set_aside=0, jobs=1).detector
+    assert detector.mu == 0.04
+    assert iou(popout.mask(scene(disc()), method=detector), disc()) > 0.9

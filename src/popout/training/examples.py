@@ -50,6 +50,8 @@ class Describer:
 
     bagging: Bagging
     cues: Cues
+    border: bool = False
+    """Whether the segments along the border teach too."""
 
     def __call__(self, sample: Sample) -> Example:
         source, mask = read(sample.photo), sample.mask()
@@ -63,13 +65,17 @@ class Describer:
         content = self.bagging.content(rgb)
         with one_blas_thread:
             bagged = self.bagging.bagged(np.ascontiguousarray(rgb[content.window]), self.cues)
-        inner = self.bagging.inner(bagged)
+        spared = self.bagging.inner(bagged)
+        inner = spared | self.border
         shares = (bagged.pixels[bagged.bags.spread(inner)] + 0.5) / size_of(bagged.regions.labels)
         points = (content[:2] + shares * content.size) * source.size / size_of(rgb)
         segments = bagged.bags.only(inner)
         if sample.mask_file is not None:
             xs, ys = points.astype(int).T
-            return Example(segments, mask[ys, xs], None)
+            marked = mask[ys, xs]
+            # A backdrop is one large segment, which a few instances on the outline must not taint.
+            share = Bags(marked[:, None].astype(float), segments.sizes).means()[:, 0]
+            return Example(segments, marked & segments.spread(spared[inner] | (share > 0.1)), None)
         boxes = [box for person in sample.boxes for box in person]
         inside = [((points >= box[:2]) & (points < box[2:])).all(axis=1) for box in boxes]
         filled = [np.flatnonzero(members) for members in inside if members.any()]

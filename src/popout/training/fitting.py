@@ -22,10 +22,8 @@ def fit(learner: Learner, examples: Sequence[Example], describer: Describer) -> 
     labelled = [pair for example in examples for pair in example.labelled()]
     labels = [label for _, label in labelled]
     if all(labels) or not any(labels):
-        raise DataError(
-            f"no {'background' if any(labels) else 'object'} is left to learn from, once the "
-            "segments along each photo's border are dropped; the parameter mu=1 keeps them"
-        )
+        missing = "background" if any(labels) else "object away from the border"
+        raise DataError(f"the photos have no {missing} to learn from")
     concept = learner.fit([bag for bag, _ in labelled], labels).concept_
     scores = [e.segments.best(concept.scores(e.segments.instances)) for e in examples]
     model = Model(describer.cues, concept, _calibration(np.concatenate(scores), examples))

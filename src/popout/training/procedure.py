@@ -140,9 +140,14 @@ def train(
     total, workers = len(taught) + len(aside), {"jobs": jobs, "scheduler": scheduler}
 
     describer = Describer(bagging, cues or em_dd().model.cues)
-    examples, left_out = describe(
-        taught, describer, training.keep_going, lambda done, _: progress(done, total), **workers
-    )
+    # In studio shots all the background touches the border, so those segments must teach too.
+    for seeing in (describer, Describer(bagging, describer.cues, border=True)):
+        examples, left_out = describe(
+            taught, seeing, training.keep_going, lambda done, _: progress(done, total), **workers
+        )
+        informative = sum(not all(label for _, label in e.labelled()) for e in examples.values())
+        if informative >= len(examples) / 10:
+            break
     logging.getLogger("popout").info(f"fitting {type(learner).__name__} to {len(examples)} photos")
     detector, results = fit(learner, list(examples.values()), describer), None
     if len(aside):
