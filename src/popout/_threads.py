@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import os
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, Generic, TypeVar, overload
 
 _Value = TypeVar("_Value")
@@ -42,14 +42,31 @@ class SharedSetting:
 
 
 @functools.cache
-def _blas() -> Any:
+def _blas() -> list[Any]:
     import scipy.linalg  # noqa: F401  The controller sees only libraries that are loaded.
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-one_blas_thread = SharedSetting(lambda: _blas().limit(limits=1))
+def _set_blas_threads(counts: list[int]) -> None:
+    for library, count in zip(_blas(), counts, strict=True):
+        library.set_num_threads(count)
+        # From threadpoolctl 3.8, no other thread could undo this until we gave up control.
+        getattr(library, "clear_controlling_thread", lambda: None)()
+
+
+@contextmanager
+def _limit_blas() -> Iterator[None]:
+    before = [library.num_threads for library in _blas()]
+    _set_blas_threads([1] * len(before))
+    try:
+        yield
+    finally:
+        _set_blas_threads(before)
+
+
+one_blas_thread = SharedSetting(_limit_blas)
 """Our matrices are too small to gain from threads, and one thread always rounds the same way."""
 
 
