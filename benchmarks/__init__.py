@@ -9,3 +9,4 @@ for _name in (
     "VIPS_CONCURRENCY",
 ):
     os.environ[_name] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # For commands that import it without Popout.

@@ -73,3 +73,11 @@ sys.modules["fastapi"], sys.stderr = None, sys.stdout
 popout.cli.main(["serve"])
 """
     assert "pip install '.[web]'" in python(code)
+
+
+def test_nothing_is_written_to_the_home_folder(samples, tmp_path, monkeypatch):
+    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI"):
+        monkeypatch.delenv(name, raising=False)
+    photo = str(samples / "coffee.jpg")
+    python(f"import popout; popout.saliency({photo!r}, method='network')", HOME=str(tmp_path))
+    assert not list(tmp_path.iterdir())

@@ -68,6 +68,8 @@ def _input_size(size: Size, side: float) -> Size:
 
 @functools.lru_cache(maxsize=8)
 def _session(model: OnnxModel, threads: int, process: int) -> tuple[Any, int]:
+    # Recent releases store a device's ID and report usage, unless this is set before the import.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
