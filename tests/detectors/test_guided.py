@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -56,6 +57,23 @@ def test_ranking_keeps_a_thin_part_that_the_prior_has():
     photo = np.random.default_rng(0).integers(100, 120, (300, 400, 3), np.uint8)
     refined = popout.saliency(photo, saliency=prior, refine=True)
     assert refined[160:275, 199:201].min() > 0.5
+
+
+def test_ranking_pulls_a_blurred_and_shifted_prior_to_the_edge():
+    truth = cv2.circle(np.zeros((300, 400), np.uint8), (200, 150), 70, 1, cv2.FILLED) > 0
+    noise = np.random.default_rng(0).integers(0, 12, (300, 400, 3))
+    photo = (np.where(truth[..., None], (190, 70, 60), (70, 110, 90)) + noise).astype(np.uint8)
+    prior = cv2.GaussianBlur(np.roll(truth, 5, axis=1).astype(np.float32), (0, 0), 8)
+    assert iou(prior > 0.5, truth) < 0.92
+    assert iou(popout.saliency(photo, saliency=prior, refine=True) > 0.5, truth) > 0.99
+
+
+def test_a_doubtful_subject_of_one_colour_is_kept_beside_a_sure_one():
+    photo, prior = np.full((300, 400, 3), 240, np.uint8), np.zeros((300, 400), np.float32)
+    photo[50:250, 30:170], prior[50:250, 30:170] = (200, 30, 30), 1
+    photo[50:250, 230:370], prior[50:250, 230:370] = (20, 40, 160), 0.7
+    refined = popout.saliency(photo, saliency=prior, refine=True)
+    assert iou(refined > 0.5, prior > 0.5) > 0.99
 
 
 def test_a_model_file_is_a_method(cup, tmp_path):

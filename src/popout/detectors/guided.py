@@ -12,17 +12,27 @@ from popout._types import Array, Map, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.detectors.likeness import SUPERPIXELS, Likeness
 from popout.detectors.onnx_model import OnnxModel
-from popout.graph import Graph, Ranker
+from popout.graph import Graph, Ranker, distances
+from popout.image.colour import lab_planes
 from popout.image.frames import on_plain_backdrop
 from popout.image.resample import size_of
+from popout.regions import blend
 
-_COLOUR, _MEANING = 3.5, 0.5
-"""The distances at which an edge's weight falls to 1/e."""
-_SURE = 0.92
+# These were tuned on the validation part of DUTS-TR.
+_COLOUR, _MEANING, _PRIOR = 2.5, 0.15, 0.2
+"""The differences in Lab, in the network's features and in the prior that weaken an edge to 1/e."""
+_STRICTNESS = 96
+"""Only very sure superpixels are queries, so that ranking gives a second opinion on the rest."""
+_LEAST_TRUST = 1e-5
+"""Against a superpixel's links. It holds a patch that no query reaches at its own prior."""
+_DOUBT = 0.005
 """Ranking is never taken as surer than this, so it cannot overrule a surer network."""
-_SHARPNESS = 1.4
+_VOTE = 0.85
+"""What ranking counts for, against the network."""
 _THIN = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
 """Parts narrower than this are narrower than a superpixel, which would drown them."""
+_CORNER = 30
+"""A narrow piece with fewer pixels than this is only a corner."""
 
 
 class Guided(Detector):
@@ -68,20 +78,33 @@ class Guided(Detector):
 
     def _rank(self, rgb: Pixels, logits: Array, meaning: Array | None) -> Detection:
         """Solve (λL + C) f = C y: the sure superpixels, as queries, decide the doubtful ones."""
-        likeness = Likeness.measure(rgb, self.superpixels, meaning)
-        regions, prior = likeness.regions, _sigmoid(logits)
-        weights = self.smoothness * np.exp(-likeness.colour / _COLOUR - likeness.meaning / _MEANING)
+        lab, prior = lab_planes(rgb), _sigmoid(logits)
+        regions, edges, colour, seen = likeness = Likeness.measure(lab, self.superpixels, meaning)
         queries = regions.means(prior)
-        trust = 0.005 + (2 * queries - 1) ** 12
-        graph = Graph(regions.count, likeness.edges, weights.clip(min=1e-8))
+        unlike = colour / _COLOUR + seen / _MEANING + distances(queries, edges) / _PRIOR
+        graph = Graph(regions.count, edges, self.smoothness * np.exp(-unlike).clip(min=1e-10))
+        trust = _sureness(queries) ** _STRICTNESS + _LEAST_TRUST * (1 + graph.degrees())
         ranked = Ranker(graph, 1, anchors=trust).rank(trust * queries).clip(0, 1)
 
-        vote = regions.paint(_logit(ranked.clip(1 - _SURE, _SURE)))
-        thin = cv2.morphologyEx((logits > 0).view(np.uint8), cv2.MORPH_TOPHAT, _THIN).view(bool)
-        np.maximum(vote, 0, out=vote, where=thin)
+        vote = _logit(_DOUBT + (1 - 2 * _DOUBT) * blend(regions, lab, ranked))
+        thin = _thin_parts(logits > 0)
+        vote.flat[thin] = vote.flat[thin].clip(min=0)
         stages = {"network": lambda: prior, "ranked": lambda: regions.paint(ranked)}
-        final = _sigmoid(_SHARPNESS * (logits + vote))
-        return Detection(final, stages, regions, True, meaning, likeness)
+        return Detection(_sigmoid(logits + _VOTE * vote), stages, regions, True, meaning, likeness)
+
+
+def _sureness(chances: Array) -> Array:
+    """The distance from a half, against the farthest on that side: a faint subject has queries."""
+    lean = 2 * chances - 1
+    return lean / np.where(lean > 0, lean.max(initial=1e-3), lean.min(initial=-1e-3))
+
+
+def _thin_parts(subject: Array) -> Array:
+    """The flat indices of legs, stems and the like."""
+    narrow = cv2.morphologyEx(subject.view(np.uint8), cv2.MORPH_TOPHAT, _THIN)
+    pixels = np.flatnonzero(narrow.view(bool))
+    pieces = cv2.connectedComponents(narrow)[1].flat[pixels]
+    return pixels[np.bincount(pieces)[pieces] >= _CORNER]
 
 
 def _logit(chances: Array) -> Array:

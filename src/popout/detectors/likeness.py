@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._types import Array, Pixels
+from popout._types import Array
 from popout.graph import distances, two_hop
-from popout.image.colour import lab_planes
 from popout.regions import Regions, slic
 
-SUPERPIXELS = 1500
+SUPERPIXELS = 1000
 _COMPACTNESS = 15
 
 
@@ -24,9 +23,8 @@ class Likeness(NamedTuple):
     meaning: Array
 
     @classmethod
-    def measure(cls, rgb: Pixels, regions: Regions | int, meaning: Array | None) -> Likeness:
-        """Measure on ``regions``, or on that many new superpixels."""
-        lab = lab_planes(rgb)
+    def measure(cls, lab: Array, regions: Regions | int, meaning: Array | None) -> Likeness:
+        """Measure Lab planes on ``regions``, or on that many new superpixels."""
         if isinstance(regions, int):
             regions = slic(lab, regions, _COMPACTNESS)
         edges = two_hop(regions.edges, regions.count)

@@ -16,6 +16,7 @@ from popout._types import Array, Pixels
 from popout.detectors.base import Detection
 from popout.detectors.likeness import SUPERPIXELS, Likeness
 from popout.graph import Graph, Ranker, distances
+from popout.image.colour import lab_planes
 
 # These were tuned with simulated clicks on the validation part of DUTS-TR.
 _COLOUR, _MEANING, _SCORE = 5.0, 0.15, 0.4
@@ -39,7 +40,7 @@ class Steering:
 
     def __init__(self, rgb: Pixels, detection: Detection, threshold: float) -> None:
         regions, edges, colour, meaning = detection.likeness or Likeness.measure(
-            rgb, detection.regions or SUPERPIXELS, detection.meaning
+            lab_planes(rgb), detection.regions or SUPERPIXELS, detection.meaning
         )
         self._regions, self._detection, scores = regions, detection, regions.means(detection.map)
         self._subject = scores > threshold
