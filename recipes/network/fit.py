@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from augment import Examples
 from depthwise import speed_up
-from model import Network, pick_device
+from hardware import pick_device, prefers_bfloat16
+from model import Network
 from torch import Tensor
 from torch.nn import functional as F
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
@@ -32,10 +33,12 @@ def mask_loss(logits: Tensor, truth: Tensor) -> Tensor:
     return F.binary_cross_entropy_with_logits(logits, truth) + 1 - overlap.mean()
 
 
-def loss(network: Network, pictures: Tensor, teacher: Tensor, teaching: Tensor) -> Tensor:
+def loss(
+    network: Network, pictures: Tensor, teacher: Tensor, teaching: Tensor, half: bool
+) -> Tensor:
     """The masks' loss at two scales, plus ``teaching`` times the distance to the teacher."""
     rgb, truth = pictures[:, :3].float(), pictures[:, 3:].float() / 255
-    with torch.autocast(rgb.device.type, torch.bfloat16):
+    with torch.autocast(rgb.device.type, torch.bfloat16, enabled=half):
         fine, coarse = network(rgb)
     fine, coarse = F.interpolate(fine.float(), scale_factor=2.0, mode="bilinear"), coarse.float()
     unlike = 1 - F.cosine_similarity(coarse[:, 1:], teacher)
@@ -53,7 +56,7 @@ def validate(network: torch.nn.Module, photos: np.ndarray, side: int) -> str:
     for picture in torch.tensor(photos).permute(0, 3, 1, 2).split(10):
         picture = picture.to(pick_device()).float()
         rgb = F.interpolate(picture[:, :3], (side, side), mode="bilinear", antialias=True)
-        with torch.autocast(rgb.device.type, torch.bfloat16):
+        with torch.autocast(rgb.device.type, torch.bfloat16, enabled=prefers_bfloat16()):
             logits = network(rgb)[0]
         guess = F.interpolate(logits.float(), picture.shape[2:], mode="bilinear").sigmoid()
         truth = picture[:, 3:] / 255
@@ -64,6 +67,11 @@ def validate(network: torch.nn.Module, photos: np.ndarray, side: int) -> str:
     return f"MAE {np.mean(errors):.4f}, IoU {np.mean(overlaps):.4f}"
 
 
+def update_average(average: list[Tensor], current: list[Tensor], count: Tensor) -> None:
+    """A moving average with a short memory at first, so that a brief run forgets its start."""
+    get_ema_multi_avg_fn(min(0.995, int(count) / (int(count) + 9)))(average, current, count)
+
+
 def fit(
     photos: np.ndarray, teacher: np.ndarray, held_out: np.ndarray, work: Path, minutes: float
 ) -> Network:
@@ -71,9 +79,10 @@ def fit(
     torch.manual_seed(0)
     device, checkpoint = pick_device(), work / "checkpoint.pt"
     network = Network().to(device, memory_format=torch.channels_last)
-    speed_up(network)
+    if half := prefers_bfloat16():
+        speed_up(network)
     network.freeze_stem()
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995), use_buffers=True)
+    average = AveragedModel(network, multi_avg_fn=update_average, use_buffers=True)
     decoder = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
     groups = [{"params": network.backbone.parameters()}, {"params": decoder}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
@@ -104,7 +113,8 @@ def fit(
                 torch.from_numpy(a).to(device).permute(0, 3, 1, 2)
                 for a in examples.batch(BATCH, side)
             )
-            value = compiled(network, *batch, torch.tensor(1.5 - 1.2 * progress, device=device))
+            teaching = torch.tensor(1.5 - 1.2 * progress, device=device)
+            value = compiled(network, *batch, teaching, half)
             optimiser.zero_grad()
             value.backward()
             optimiser.step()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import timm
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -99,8 +98,3 @@ class Network(nn.Module):
         coarse = self.up16(self.context(x), scales[2])
         fine = self.up4(self.up8(coarse, scales[1]), scales[0])
         return self.head(fine), self.coarse_head(coarse)
-
-
-def pick_device() -> torch.device:
-    """The GPU if there is one."""
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import timm
 import torch
-from model import TEACHER_CHANNELS, normalise, pick_device
+from hardware import pick_device, prefers_bfloat16
+from model import TEACHER_CHANNELS, normalise
 from PIL import Image
 from torch.nn import functional as F
 
@@ -45,13 +46,14 @@ def cached_teacher(photos: np.ndarray, work: Path) -> np.ndarray:
     if not path.exists():
         device, side = pick_device(), 14 * TEACHER_GRID
         teacher = timm.create_model(TEACHER, pretrained=True, img_size=side).eval()
-        teacher = teacher.to(device, torch.bfloat16)
+        dtype = torch.bfloat16 if prefers_bfloat16() else torch.float32
+        teacher = teacher.to(device, dtype)
         batches = []
         for start in range(0, len(photos), 8):
             rgb = torch.tensor(photos[start : start + 8, ..., :3]).permute(0, 3, 1, 2).float()
             rgb = F.interpolate(rgb.to(device), (side, side), mode="bilinear", antialias=True)
-            tokens = teacher.forward_features(normalise(rgb).bfloat16())
-            batches.append(tokens[:, teacher.num_prefix_tokens :].cpu())
+            tokens = teacher.forward_features(normalise(rgb).to(dtype))
+            batches.append(tokens[:, teacher.num_prefix_tokens :].bfloat16().cpu())
         sample = torch.cat([batch[:, ::17].flatten(0, 1) for batch in batches]).float()
         axes = torch.linalg.eigh(sample.T.cov()).eigenvectors[:, -TEACHER_CHANNELS:]
         mean = sample.mean(0)
