@@ -59,15 +59,18 @@ def test_the_seam_costs_what_the_minimum_cut_does(height, width, seed):
     assert energy[np.arange(height), seam].sum() == cut
 
 
-@given(st.integers(1, 12), st.integers(0, 99))
-def test_many_seams_equal_one_at_a_time(count, seed):
-    energy, grey = np.random.default_rng(seed).integers(0, 256, (2, 9, 14), np.uint8)
-    seams, columns = Seams(energy, grey, 1), np.tile(np.arange(14), (9, 1))
-    for _ in range(count):
-        seams.take()
+@given(st.integers(1, 40), st.integers(2, 40), st.sampled_from([2, 256]), st.integers(0, 99))
+def test_many_seams_equal_one_at_a_time(height, width, levels, seed):
+    random = np.random.default_rng(seed)
+    energy, grey = random.integers(0, levels, (2, height, width), np.uint8)
+    count = random.integers(1, width)
+    energy = np.where(random.random(energy.shape) < 0.1, np.inf, energy)
+    seams, columns = Seams(energy, grey, 1), np.tile(np.arange(width), (height, 1))
+    while len(seams) < count and seams.take() is not None:
         stays = np.arange(energy.shape[1]) != first_seam(energy, grey, 1)[:, None]
-        energy, grey, columns = (a[stays].reshape(9, -1) for a in (energy, grey, columns))
-    assert np.array_equal(np.nonzero(~seams.pixels())[1].reshape(9, -1), columns)
+        energy, grey, columns = (a[stays].reshape(height, -1) for a in (energy, grey, columns))
+    assert len(seams) == count or Seams(energy, grey, 1).take() is None
+    assert np.array_equal(np.nonzero(~seams.pixels())[1].reshape(height, -1), columns)
 
 
 @given(*[st.integers(1, 40)] * 4, st.booleans(), st.sampled_from([3, 4]))

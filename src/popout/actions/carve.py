@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,6 +22,8 @@ Progress = Callable[[int, int | None], None]
 
 class Carve(Action):
     """Change a photo's shape, or remove an object, by taking out or doubling dull seams."""
+
+    bytes_per_pixel: ClassVar[int] = 26
 
     size: Size | str | None = option(
         _options.size, "the result's size; with remove, the photo's own by default", default=None

@@ -15,13 +15,20 @@ class Seams:
 
     A seam also costs ``forward`` times the new edges that it would make in uint8 ``grey``: the
     forward energy of Rubinstein, Shamir and Avidan (2008).
+
+    The table of least totals is kept from one seam to the next, and only what a seam changes in it
+    is worked out again. Each row has a column of padding on both sides, and closes up from its
+    nearer end, so rows start at different places.
     """
 
     def __init__(self, energy: Array, grey: Array, forward: float) -> None:
-        self._energy = np.array(energy, np.float32, order="C")
-        self._grey = np.pad(np.ascontiguousarray(grey), ((0, 0), (1, 1)), mode="edge")
-        self._steps = np.empty(energy.shape, np.int8)
+        self._shape, sides = energy.shape, ((0, 0), (1, 1))
+        self._energy = np.pad(np.ascontiguousarray(energy, np.float32), sides)
+        self._grey = np.pad(np.ascontiguousarray(grey), sides, mode="edge")
+        self._totals = np.full(self._energy.shape, np.inf, np.float32)
+        self._starts = np.zeros(len(energy), np.int32)
         self._forward, self._found = _f32(forward), list[Array]()
+        self._current = False
 
     def __len__(self) -> int:
         return len(self._found)
@@ -31,20 +38,27 @@ class Seams:
 
         Returns None if there is no seam or, with ``negative``, none that holds such a pixel.
         """
-        height, width = self._energy.shape[0], self._energy.shape[1] - len(self)
+        height, width = self._shape[0], self._shape[1] - len(self)
+        rows = self._energy, self._grey, self._totals, self._starts, width
         seam = np.empty(height, np.int32)
-        if not _find(self._energy, self._grey, width, self._forward, negative, self._steps, seam):
+        last = self._found[-1] if self._current and not negative else seam[:0]
+        self._current = False
+        _add_up(*rows, self._forward, last, negative)
+        if not _trace(*rows[1:], self._forward, seam):
             return None
-        hits = np.count_nonzero(self._energy[np.arange(height), seam] < 0) if negative else 0
-        if negative and not hits:
-            return None
-        _close(self._energy, self._grey, width, seam)
+        hits = 0
+        if negative:
+            hits = int((self._energy[np.arange(height), self._starts + seam + 1] < 0).sum())
+            if not hits:
+                return None
+        _close(*rows, seam)
+        self._current = not negative
         self._found.append(seam)
-        return int(hits)
+        return hits
 
     def pixels(self) -> Array:
         """bool (H, W): the pixels of the original that the seams went through."""
-        taken = np.zeros(self._energy.shape, bool)
+        taken = np.zeros(self._shape, bool)
         _mark(np.array(self._found, np.int32).reshape(len(self), len(taken)), taken)
         return taken
 
@@ -61,55 +75,101 @@ def rebuild(array: Array, taken: Array, double: bool, blend: bool = False) -> Ar
 
 
 @kernel
-def _find(
+def _ways(
+    before: Array, here: Array, above: Array, x: int, forward: np.float32
+) -> tuple[np.float32, np.float32, np.float32]:
+    """The totals on reaching pixel ``x`` from above: from the left, straight, and the right."""
+    north = _f32(above[x + 1])
+    left = before[x] + forward * abs(north - _f32(here[x]))
+    return left, before[x + 1], before[x + 2] + forward * abs(north - _f32(here[x + 2]))
+
+
+@kernel
+def _add_up(
     energy: Array,
     grey: Array,
+    totals: Array,
+    starts: Array,
     width: int,
     forward: np.float32,
+    last: Array,
     rebase: bool,
-    steps: Array,
-    seam: Array,
-) -> bool:
-    totals = np.zeros((2, width + 2), np.float32)
-    totals[0, 0] = totals[1, 0] = totals[0, width + 1] = totals[1, width + 1] = np.inf
+) -> None:
+    """Bring ``totals`` up to date after the ``last`` seam, or all of it if that is empty."""
+    fresh, nothing = np.empty(width, np.float32), np.zeros(width + 2, np.float32)
+    low, high = width, 0  # What changed in the row above.
     for y in range(len(energy)):
-        before, now = totals[y & 1], totals[~y & 1, 1:]
-        here, above, costs, step = grey[y], grey[max(y - 1, 0)], energy[y], steps[y]
-        for x in range(width):
-            west, east, north = _f32(here[x]), _f32(here[x + 2]), _f32(above[x + 1])
-            left = before[x] + forward * abs(north - west)
-            right = before[x + 2] + forward * abs(north - east)
-            side, straight = min(left, right), before[x + 1]
-            turn = np.int8(-1) if left <= right else np.int8(1)
-            step[x] = turn if side < straight else np.int8(0)
-            now[x] = min(side, straight) + (costs[x] + forward * abs(east - west))
-        if rebase:  # Large negative totals would round the small costs away.
-            least = _f32(1e30)
-            for x in range(width):
-                least = min(least, now[x])
-            for x in range(width):
-                now[x] -= least
-    last, x = totals[len(energy) & 1, 1:], 0
+        if len(last):
+            low, high = max(min(low - 1, last[y] - 2), 0), min(max(high + 1, last[y] + 2), width)
+        else:
+            low, high = 0, width
+        up, at, count = max(y - 1, 0), starts[y] + low, high - low
+        before = totals[up, starts[up] + low :] if y else nothing
+        here, above = grey[y, at:], grey[up, starts[up] + low :]
+        costs, now = energy[y, at + 1 :], totals[y, at + 1 :]
+        for x in range(count):
+            left, straight, right = _ways(before, here, above, x, forward)
+            joined = forward * abs(_f32(here[x + 2]) - _f32(here[x]))
+            fresh[x] = min(left, right, straight) + (costs[x] + joined)
+        least = _f32(1e30 if rebase else 0)  # Large negative totals would round small costs away.
+        for x in range(count if rebase else 0):
+            least = min(least, fresh[x])
+        first, stop = 0, count
+        while first < stop and fresh[first] == now[first]:
+            first += 1
+        while first < stop and fresh[stop - 1] == now[stop - 1]:
+            stop -= 1
+        low, high = (low + first, low + stop) if first < stop else (width, 0)
+        for x in range(count):
+            now[x] = fresh[x] - least
+
+
+@kernel
+def _trace(
+    grey: Array, totals: Array, starts: Array, width: int, forward: np.float32, seam: Array
+) -> bool:
+    bottom, x = totals[-1, starts[-1] + 1 :], 0
     for other in range(width):
-        if last[other] < last[x]:
+        if bottom[other] < bottom[x]:
             x = other
-    if last[x] == np.inf:
+    if bottom[x] == np.inf:
         return False
-    for y in range(len(energy) - 1, -1, -1):
-        seam[y] = x
-        x += steps[y, x]
+    seam[-1] = x
+    for y in range(len(seam) - 1, 0, -1):
+        at, up = starts[y], starts[y - 1]
+        left, straight, right = _ways(
+            totals[y - 1, up:], grey[y, at:], grey[y - 1, up:], x, forward
+        )
+        if min(left, right) < straight:
+            x += -1 if left <= right else 1
+        seam[y - 1] = x
     return True
 
 
 @kernel
-def _close(energy: Array, grey: Array, width: int, seam: Array) -> None:
+def _close(
+    energy: Array, grey: Array, totals: Array, starts: Array, width: int, seam: Array
+) -> None:
     for y in range(len(seam)):
-        costs, greys = energy[y, seam[y] : width], grey[y, seam[y] + 1 : width + 1]
-        for x in range(len(costs) - 1):
-            costs[x] = costs[x + 1]
-        for x in range(len(greys) - 1):
-            greys[x] = greys[x + 1]
-        grey[y, 0], grey[y, width] = grey[y, 1], grey[y, width - 1]
+        start, from_left = starts[y], 2 * seam[y] < width
+        gap = start + seam[y] + 1
+        low, high = (start, gap + 1) if from_left else (gap, start + width + 2)
+        _shift(energy[y, low:high], from_left)
+        _shift(totals[y, low:high], from_left)
+        _shift(grey[y, low:high], from_left)
+        starts[y] += from_left
+        row = grey[y, starts[y] :]
+        row[0], row[width] = row[1], row[width - 1]
+
+
+@kernel
+def _shift(values: Array, rightwards: bool) -> None:
+    if rightwards:
+        for x in range(len(values) - 1, 0, -1):
+            values[np.uint64(x)] = values[np.uint64(x - 1)]
+    else:
+        for x in range(len(values) - 1):
+            values[x] = values[x + 1]
 
 
 @kernel
