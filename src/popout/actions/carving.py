@@ -61,10 +61,8 @@ class Carving:
 
     def remove_marked(self) -> None:
         """Take seams through the pixels to remove, for as long as one can be reached."""
-        left, seams = int(np.count_nonzero(self.to_remove())), self._seams()
-        while (
-            left and len(seams) < self.pixels.shape[1] - 1 and (hits := seams.take(negative=True))
-        ):
+        left, seams = int(np.count_nonzero(self.to_remove())), self._seams(negative=True)
+        while left and len(seams) < self.pixels.shape[1] - 1 and (hits := seams.take()):
             left -= hits
             self._tick()
         self._rebuild(seams, double=False)
@@ -89,7 +87,7 @@ class Carving:
         origins = np.ascontiguousarray(self._guides[..., 2:]).view(np.int32).ravel()
         return np.bincount(origins, minlength=np.prod(self._shape)).reshape(self._shape) != 1
 
-    def _seams(self) -> Seams:
+    def _seams(self, negative: bool = False) -> Seams:
         grey, marks = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY), self._guides[..., 1]
         if self.pixels.shape[2] == 4:
             grey = cv2.multiply(grey, np.ascontiguousarray(self.pixels[..., 3]), scale=1 / 255)
@@ -100,7 +98,7 @@ class Carving:
         if marks.any():
             energy[marks == KEEP] = np.inf
             energy[marks == REMOVE] = -510 * (1 + self._detail) * len(energy)  # Worth any detour.
-        return Seams(energy, grey, self._detail * self._forward)
+        return Seams(energy, grey, self._detail * self._forward, negative)
 
     def _rebuild(self, seams: Seams, double: bool) -> None:
         taken = seams.pixels()

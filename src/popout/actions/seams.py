@@ -14,45 +14,44 @@ class Seams:
     """Takes seams out of float32 ``energy`` (H, W), one after another. Infinity is never crossed.
 
     A seam also costs ``forward`` times the new edges that it would make in uint8 ``grey``: the
-    forward energy of Rubinstein, Shamir and Avidan (2008).
+    forward energy of Rubinstein, Shamir and Avidan (2008). With ``negative``, a seam must hold a
+    pixel of negative energy.
 
     The table of least totals is kept from one seam to the next, and only what a seam changes in it
     is worked out again. Each row has a column of padding on both sides, and closes up from its
     nearer end, so rows start at different places.
     """
 
-    def __init__(self, energy: Array, grey: Array, forward: float) -> None:
+    def __init__(self, energy: Array, grey: Array, forward: float, negative: bool = False) -> None:
         self._shape, sides = energy.shape, ((0, 0), (1, 1))
         self._energy = np.pad(np.ascontiguousarray(energy, np.float32), sides)
         self._grey = np.pad(np.ascontiguousarray(grey), sides, mode="edge")
         self._totals = np.full(self._energy.shape, np.inf, np.float32)
         self._starts = np.zeros(len(energy), np.int32)
         self._forward, self._found = _f32(forward), list[Array]()
-        self._current = False
+        self._negative = negative
 
     def __len__(self) -> int:
         return len(self._found)
 
-    def take(self, negative: bool = False) -> int | None:
+    def take(self) -> int | None:
         """Take the cheapest seam, and return how many pixels of negative energy it held.
 
-        Returns None if there is no seam or, with ``negative``, none that holds such a pixel.
+        Returns None if there is no seam to take.
         """
         height, width = self._shape[0], self._shape[1] - len(self)
         rows = self._energy, self._grey, self._totals, self._starts, width
         seam = np.empty(height, np.int32)
-        last = self._found[-1] if self._current and not negative else seam[:0]
-        self._current = False
-        _add_up(*rows, self._forward, last, negative)
+        last = self._found[-1] if self._found and not self._negative else seam[:0]
+        _add_up(*rows, self._forward, last, self._negative)
         if not _trace(*rows[1:], self._forward, seam):
             return None
         hits = 0
-        if negative:
+        if self._negative:
             hits = int((self._energy[np.arange(height), self._starts + seam + 1] < 0).sum())
             if not hits:
                 return None
         _close(*rows, seam)
-        self._current = not negative
         self._found.append(seam)
         return hits
 
