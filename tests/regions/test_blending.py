@@ -26,7 +26,9 @@ def test_it_agrees_with_the_weighted_mean_written_out(height, width, count, seed
     regions = slic(lab, count)
     scores = random.normal(0, 1, regions.count).clip(0, 1).astype(np.float32)
     np.testing.assert_allclose(
-        blend(regions, lab, scores), plain_blend(regions, lab, scores), atol=blending.TOLERANCE
+        blend(regions, lab, regions.means(lab), scores),
+        plain_blend(regions, lab, scores),
+        atol=blending.TOLERANCE,
     )
 
 
@@ -34,5 +36,6 @@ def test_scores_follow_an_edge_that_the_regions_miss():
     rgb = np.full((20, 40, 3), 30, np.uint8)
     rgb[:, :22] = 220, 40, 40
     regions = Regions(np.tile(np.arange(40, dtype=np.int32) // 10, (20, 1)), 4)
-    blended = blend(regions, lab_planes(rgb), np.array([1, 1, 0, 0], np.float32))
+    lab = lab_planes(rgb)
+    blended = blend(regions, lab, regions.means(lab), np.array([1, 1, 0, 0], np.float32))
     assert blended[:, :22].min() > 0.9 and blended[:, 22:].max() < 0.1

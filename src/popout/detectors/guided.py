@@ -79,14 +79,15 @@ class Guided(Detector):
     def _rank(self, rgb: Pixels, logits: Array, meaning: Array | None) -> Detection:
         """Solve (λL + C) f = C y: the sure superpixels, as queries, decide the doubtful ones."""
         lab, prior = lab_planes(rgb), _sigmoid(logits)
-        regions, edges, colour, seen = likeness = Likeness.measure(lab, self.superpixels, meaning)
+        likeness = Likeness.measure(lab, self.superpixels, meaning)
+        regions, means, edges, colour, seen = likeness
         queries = regions.means(prior)
         unlike = colour / _COLOUR + seen / _MEANING + distances(queries, edges) / _PRIOR
         graph = Graph(regions.count, edges, self.smoothness * np.exp(-unlike).clip(min=1e-10))
         trust = _sureness(queries) ** _STRICTNESS + _LEAST_TRUST * (1 + graph.degrees())
         ranked = Ranker(graph, 1, anchors=trust).rank(trust * queries).clip(0, 1)
 
-        vote = _logit(_DOUBT + (1 - 2 * _DOUBT) * blend(regions, lab, ranked))
+        vote = _logit(_DOUBT + (1 - 2 * _DOUBT) * blend(regions, lab, means, ranked))
         thin = _thin_parts(logits > 0)
         vote.flat[thin] = vote.flat[thin].clip(min=0)
         stages = {"network": lambda: prior, "ranked": lambda: regions.paint(ranked)}

@@ -15,9 +15,10 @@ _COMPACTNESS = 15
 
 
 class Likeness(NamedTuple):
-    """Regions, their two-hop edges, and each edge's length in Lab and in the network's features."""
+    """Regions with their mean Lab, and two-hop edges with their lengths in Lab and in meaning."""
 
     regions: Regions
+    means: Array
     edges: Array
     colour: Array
     meaning: Array
@@ -27,9 +28,9 @@ class Likeness(NamedTuple):
         """Measure Lab planes on ``regions``, or on that many new superpixels."""
         if isinstance(regions, int):
             regions = slic(lab, regions, _COMPACTNESS)
-        edges = two_hop(regions.edges, regions.count)
+        means, edges = regions.means(lab), two_hop(regions.edges, regions.count)
         seen = np.zeros(regions.count) if meaning is None else _sample(meaning, regions)
-        return cls(regions, edges, distances(regions.means(lab), edges), distances(seen, edges))
+        return cls(regions, means, edges, distances(means, edges), distances(seen, edges))
 
 
 def _sample(meaning: Array, regions: Regions) -> Array:

@@ -39,7 +39,7 @@ class Steering:
     """A detection's graph, built once for any number of hints."""
 
     def __init__(self, rgb: Pixels, detection: Detection, threshold: float) -> None:
-        regions, edges, colour, meaning = detection.likeness or Likeness.measure(
+        regions, _, edges, colour, meaning = detection.likeness or Likeness.measure(
             lab_planes(rgb), detection.regions or SUPERPIXELS, detection.meaning
         )
         self._regions, self._detection, scores = regions, detection, regions.means(detection.map)

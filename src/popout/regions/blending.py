@@ -20,12 +20,12 @@ TOLERANCE = 0.005
 """Scores this close count as equal, which spares blending most of a picture."""
 
 
-def blend(regions: Regions, lab: Array, scores: Array) -> Array:
-    """Return float32 (H, W), given the Lab planes and each region's score."""
+def blend(regions: Regions, lab: Array, means: Array, scores: Array) -> Array:
+    """Return float32 (H, W), given the Lab planes and each region's mean Lab and score."""
     step = math.sqrt(regions.labels.size / regions.count)
     scales = 1 / np.array([*SCALES[:3], SCALES[3] * step], np.float32)
     places = regions.centres * regions.labels.shape - 0.5
-    nodes = np.column_stack([regions.means(lab), places, scores]).astype(np.float32)
+    nodes = np.column_stack([means, places, scores]).astype(np.float32)
 
     own = np.arange(regions.count)
     source, target = np.concatenate([regions.edges, regions.edges[:, ::-1], np.c_[own, own]]).T
