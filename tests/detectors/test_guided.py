@@ -6,7 +6,7 @@ from skimage import data as skimage_data
 
 import popout
 from popout.detectors import onnx_model
-from tests.scenes import iou
+from tests.scenes import disc, iou, scene
 
 
 @pytest.fixture(scope="module")
@@ -60,9 +60,8 @@ def test_ranking_keeps_a_thin_part_that_the_prior_has():
 
 
 def test_ranking_pulls_a_blurred_and_shifted_prior_to_the_edge():
-    truth = cv2.circle(np.zeros((300, 400), np.uint8), (200, 150), 70, 1, cv2.FILLED) > 0
-    noise = np.random.default_rng(0).integers(0, 12, (300, 400, 3))
-    photo = (np.where(truth[..., None], (190, 70, 60), (70, 110, 90)) + noise).astype(np.uint8)
+    truth = disc((400, 300), centre=(200, 150), radius=70)
+    photo = scene(truth, (190, 70, 60), (70, 110, 90))
     prior = cv2.GaussianBlur(np.roll(truth, 5, axis=1).astype(np.float32), (0, 0), 8)
     assert iou(prior > 0.5, truth) < 0.92
     assert iou(popout.saliency(photo, saliency=prior, refine=True) > 0.5, truth) > 0.99
