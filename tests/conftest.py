@@ -22,3 +22,13 @@ def data():
 @pytest.fixture(scope="session")
 def samples():
     return ROOT / "samples"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def state_folder(tmp_path_factory):
+    """Keeps the records of lone outputs out of the real home, in child processes too."""
+    folder = tmp_path_factory.mktemp("state")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(folder))
+        patch.setattr("platformdirs.user_state_dir", lambda *_, **__: str(folder / "popout"))
+        yield folder

@@ -20,7 +20,7 @@ def in_this_process(monkeypatch):
     def run(function, items, shortcut, **_):
         for item in items:
             value = shortcut(item)
-            yield runner.Outcome(
+            yield runner.Attempt(
                 item, *((value, None) if value else work(function, [item], None)[0])
             )
 

@@ -59,3 +59,13 @@ def test_a_job_that_workers_cannot_load_stops_at_once():
 
     with pytest.raises(popout.PopoutError, match="cannot run this job: No module named"):
         list(runner.run(Unloadable(), range(1000), jobs=2))
+
+
+def test_each_reports_progress_and_hands_over_errors():
+    steps, failed = [], []
+    options = {"jobs": 1, "progress": lambda *step: steps.append(step)}
+    pairs = runner.each(int, ["1", "x", "3"], on_error=lambda i, _: failed.append(i), **options)
+    assert list(pairs) == [("1", 1), ("3", 3)]
+    assert (failed, steps) == (["x"], [(1, 3), (2, 3), (3, 3)])
+    with pytest.raises(popout.PopoutError, match="ValueError"):
+        list(runner.each(int, ["x"]))

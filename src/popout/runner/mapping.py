@@ -8,7 +8,7 @@ import dataclasses
 import itertools
 import queue
 from collections.abc import Callable, Generator, Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from popout._options import number, parsed
 from popout.runner.pools import DaskPool, LocalPool, Pool
@@ -16,13 +16,19 @@ from popout.runner.work import NeedsRoomError, Reply, WorkerLostError, work
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+_Held = TypeVar("_Held", covariant=True)
 
 _LOOKAHEAD = 32
 """How far, in chunks for each worker, the others may run ahead of a slow item."""
 
 
+class _Sized(Protocol[_Held]):
+    def __iter__(self) -> Iterator[_Held]: ...
+    def __len__(self) -> int: ...
+
+
 @dataclasses.dataclass(frozen=True)
-class Outcome(Generic[Item, Value]):
+class Attempt(Generic[Item, Value]):
     """What became of one item: its value, or else its error."""
 
     item: Item
@@ -43,8 +49,8 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     shortcut: Callable[[Item], Value | None] = lambda _: None,
-) -> Generator[Outcome[Item, Value]]:
-    """Yield an outcome for each item, lazily and in order.
+) -> Generator[Attempt[Item, Value]]:
+    """Yield an attempt for each item, lazily and in order.
 
     Parameters
     ----------
@@ -66,11 +72,38 @@ def run(
         for item in head:
             value = shortcut(item)
             reply: Reply = work(function, head, None)[0] if value is None else (value, None)
-            yield Outcome(item, *reply)
+            yield Attempt(item, *reply)
         return
     pool: Pool = DaskPool(function, scheduler, jobs) if scheduler else LocalPool(function, jobs)
     with contextlib.closing(pool):
         yield from _Feeder(pool, itertools.chain(head, rest), shortcut)
+
+
+def each(
+    function: Callable[[Item], Value],
+    items: _Sized[Item],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    on_error: Callable[[Item, Exception], None] | None = None,
+) -> Generator[tuple[Item, Value]]:
+    """Yield each item with its value, as :func:`run` finds them.
+
+    Parameters
+    ----------
+    progress
+        Called with the items done and the items in all.
+    on_error
+        Takes an item that failed, which is then left out. By default its error is raised.
+    """
+    with contextlib.closing(run(function, items, jobs=jobs, scheduler=scheduler)) as attempts:
+        for done, attempt in enumerate(attempts, 1):
+            if attempt.error is not None and on_error is not None:
+                on_error(attempt.item, attempt.error)
+            else:
+                yield attempt.item, attempt.result()
+            progress(done, len(items))
 
 
 @dataclasses.dataclass
@@ -90,7 +123,7 @@ class _Feeder:
         self._lane: collections.deque[_Ticket] = collections.deque()
         self._in_lane: Any = None
 
-    def __iter__(self) -> Iterator[Outcome[Any, Any]]:
+    def __iter__(self) -> Iterator[Attempt[Any, Any]]:
         self._fill()
         while self._unreported:
             if self._unreported[0].reply is None:
@@ -99,7 +132,7 @@ class _Feeder:
                 self._fill()
                 continue
             ticket = self._unreported.popleft()
-            yield Outcome(ticket.item, *ticket.reply)  # type: ignore[misc]
+            yield Attempt(ticket.item, *ticket.reply)  # type: ignore[misc]
             if not self._unreported or not self._flying:
                 self._fill()
 
