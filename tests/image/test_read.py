@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 import popout
 from popout.image.read import read, read_map
@@ -33,6 +34,16 @@ def test_every_orientation_comes_out_upright(tag, format):
 @pytest.mark.parametrize("exif", [oriented(0)[1], oriented(77)[1], b"Exif\0\0nonsense"])
 def test_an_invalid_orientation_is_ignored(exif):
     assert np.array_equal(read(encoded(PHOTO, exif=exif)).pixels(), PHOTO)
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF", "WEBP", "JPEG", "AVIF"])
+def test_an_orientation_in_xmp_alone_is_ignored(format):
+    xmp, text, exif = b'<x xmlns:tiff="t" tiff:Orientation="6"/>', PngInfo(), Image.Exif()
+    text.add_itxt("XML:com.adobe.xmp", xmp.decode())
+    exif[271] = "Maker"
+    data = encoded(PHOTO, format, xmp=xmp, pnginfo=text, tiffinfo={700: xmp}, exif=exif)
+    assert xmp in data
+    assert np.array_equal(read(data).pixels(), read(encoded(PHOTO, format)).pixels())
 
 
 def test_every_kind_of_input_gives_the_same_pixels(tmp_path):
@@ -157,7 +168,8 @@ def test_every_sample_format_matches_pillow_and_gives_a_map(data):
         saliency = analysis.saliency
         assert saliency.shape[::-1] == upright.size, path
         assert 0 <= saliency.min() <= saliency.max() <= 1, path
-        if upright.mode in ("RGB", "P", "L") and not upright.info.get("icc_profile"):
+        declared = {"icc_profile", "gamma", "chromaticity"} & set(upright.info)
+        if upright.mode in ("RGB", "P", "L") and not declared:
             assert np.array_equal(analysis.pixels[..., :3], upright.convert("RGB")), path
 
 

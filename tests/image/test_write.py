@@ -5,12 +5,13 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import popout
+from popout.image import formats
 from popout.image.read import read
 from popout.image.write import Picture
 from tests.scenes import disc, encoded, scene
 
 PHOTO = scene(disc())
-CREDIT = ("Zoë 山田", "© 2020 Zoë")
+CREDIT = ("Zoë 山田", "© 2020 Zoë", None)
 
 
 def with_metadata():
@@ -36,12 +37,50 @@ def test_credit_is_found_in_xmp_and_png_text():
         '<x xmlns:dc="http://purl.org/dc/elements/1.1/"'
         ' xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
         f"<dc:creator><r:Seq><r:li>{CREDIT[0]}</r:li></r:Seq></dc:creator>"
-        f"<dc:rights><r:Alt><r:li>{CREDIT[1]}</r:li></r:Alt></dc:rights></x>"
+        '<dc:rights><r:Alt><r:li xml:lang="de">Alle Rechte</r:li>'
+        f'<r:li xml:lang="x-default">{CREDIT[1]}</r:li></r:Alt></dc:rights></x>'
     )
     assert read(encoded(PHOTO, "JPEG", xmp=xmp.encode())).credit == CREDIT
     text = PngImagePlugin.PngInfo()
     text.add_text("Author", CREDIT[0])
-    assert read(encoded(PHOTO, pnginfo=text)).credit == (CREDIT[0], "")
+    assert read(encoded(PHOTO, pnginfo=text)).credit == (CREDIT[0], "", None)
+
+
+@pytest.mark.parametrize("given", ["PNG", "JPEG", "TIFF", "BMP"])
+@pytest.mark.parametrize("format", ["png", "jpg", "webp", "avif", "tiff"])
+def test_print_resolution_is_kept(given, format):
+    source = read(encoded(PHOTO, given, dpi=(600, 300)))
+    data = Picture(source.pixels(), source.profile, source.credit).encode(format)
+    assert read(data).credit.dpi == (600, 300)
+    image = Image.open(io.BytesIO(data))
+    stored = image.info.get("dpi") or (image.getexif()[282], image.getexif()[283])
+    assert tuple(map(float, stored)) == pytest.approx((600, 300), abs=0.02)
+
+
+def test_resolution_in_centimetres_turns_with_the_photo():
+    exif = Image.Exif()
+    exif.update({274: 6, 282: 100, 283: 50, 296: 3})
+    assert read(encoded(PHOTO, "JPEG", exif=exif)).credit.dpi == (127, 254)
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "TIFF", "WEBP"])
+def test_no_resolution_is_made_up(format):
+    exif = Image.Exif()
+    exif[271] = "Maker"
+    assert read(encoded(PHOTO, format, exif=exif)).credit.dpi is None
+
+
+@pytest.mark.parametrize(("format", "side"), [("webp", 16383), (".JPG", 65500), ("avif", 32768)])
+def test_a_size_is_refused_just_past_what_the_format_holds(format, side):
+    assert read(Picture(np.zeros((2, side), np.uint8)).encode(format)).size == (side, 2)
+    with pytest.raises(popout.OptionError, match=f"^format: .* {side} "):
+        formats.check_size(format, (2, side + 1))
+
+
+@pytest.mark.parametrize("quality", [0, 101, 2.5, "high"])
+def test_a_bad_quality_is_named(quality):
+    with pytest.raises(popout.OptionError, match=r"^quality"):
+        formats.checked_quality(quality)
 
 
 def test_save_converts_back_to_the_sources_profile(data, tmp_path):

@@ -6,11 +6,9 @@ import numpy as np
 
 from popout._jit import kernel
 from popout._types import Array, Pixels
+from popout.image.icc import srgb_light
 
-_LEVELS = np.arange(256) / 255
-_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(
-    np.float32
-)
+_LINEAR = srgb_light(np.arange(256) / 255).astype(np.float32)
 _f32 = np.float32
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from popout._options import number, parsed
 from popout.errors import OptionError
 
 MAX_PIXELS = 300_000_000
@@ -19,6 +20,10 @@ WRITABLE = {
     "tiff": "TIFF",
 }
 
+_LONGEST_SIDE = {"JPEG": 65500, "WEBP": 16383, "AVIF": 32768, "GIF": 65535}
+_MOST_PIXELS = {"AVIF": 16384 * 16384}
+"""libavif, and so every browser, refuses to open more."""
+
 _READ_ONLY = "jpe jfif mpo heic heif hif avifs gif bmp ppm pgm pbm jp2"
 SUFFIXES = frozenset(f".{suffix}" for suffix in (*WRITABLE, *_READ_ONLY.split()))
 """What counts as a picture when a folder is searched."""
@@ -32,6 +37,23 @@ def writable(suffix: str) -> str:
         raise OptionError(
             f"format: expected one of {', '.join(WRITABLE)}, got {suffix!r}"
         ) from None
+
+
+def check_size(suffix: str, size: tuple[int, int]) -> None:
+    """Refuse a (width, height) that the format with this extension cannot hold."""
+    format, (width, height) = writable(suffix), size
+    if max(size) > (side := _LONGEST_SIDE.get(format, 2**31 - 1)):
+        limit = f"{side} pixels a side"
+    elif width * height > (area := _MOST_PIXELS.get(format, width * height)):
+        limit = f"{area:,} pixels"
+    else:
+        return
+    raise OptionError(f"format: {format} holds at most {limit}, not {width}x{height}; use PNG")
+
+
+def checked_quality(quality: object) -> int | None:
+    """Return ``quality``, which may be text, as a whole number from 1 to 100. None stays None."""
+    return None if quality is None else parsed("quality", number(1, 100, whole=True), quality)
 
 
 def nearest_writable(suffix: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import os
 from collections.abc import Callable, Iterator
@@ -10,20 +11,18 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 import numpy as np
-import pi_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from popout._threads import SharedSetting
 from popout._types import Array, Map, Pixels, Size
 from popout.errors import ImageError, LimitError, OptionError, PopoutError, cause
-from popout.image import pixels, profiles
-from popout.image.credit import Credit
+from popout.image import cicp, deep, pixels, profiles
+from popout.image.credit import Credit, stored_exif
 from popout.image.formats import MAX_PIXELS, READABLE
 
 Readable: TypeAlias = "str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Array | Source"
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-
+_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _TURN = Image.Transpose
 _UPRIGHT = {
     2: _TURN.FLIP_LEFT_RIGHT,
@@ -49,6 +48,25 @@ def _lift_pillow_limit() -> Iterator[None]:
 _our_limit_only = SharedSetting(_lift_pillow_limit)
 
 
+@functools.cache
+def _register_heif() -> None:
+    import pi_heif
+
+    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+
+
+def open_image(file: IO[bytes]) -> Image.Image:
+    """Read the header of a file in one of our formats, whatever its size."""
+    file.seek(0)
+    boxed = file.read(8)[4:] == b"ftyp"
+    if boxed:
+        _register_heif()
+    # Pillow loads all its plugins at the first name that it does not know yet.
+    candidates = ("AVIF", "HEIF") if boxed else [n for n in READABLE if n not in ("AVIF", "HEIF")]
+    with _our_limit_only:
+        return Image.open(file, formats=list(candidates))
+
+
 class ClientText(str):
     """Text from a remote client, which is never opened as a path."""
 
@@ -66,6 +84,8 @@ class Source:
         A larger picture is refused from its header.
     admit
         Called with the number of pixels before any are decoded. What it raises passes through.
+    as_stored
+        Take values as data, such as a map's: no gamma or HDR curve is applied.
 
     Attributes
     ----------
@@ -86,13 +106,14 @@ class Source:
         name: str = "",
         max_pixels: int = MAX_PIXELS,
         admit: Callable[[int], None] | None = None,
+        as_stored: bool = False,
     ) -> None:
         self.name = name or _name(image)
         self.size: Size = (0, 0)
         self.profile: bytes | None = None
         self.credit, self.frames, self.suffix = Credit(), 1, ""
         self._max_pixels, self._jpeg = max_pixels, b""
-        self._admit = admit
+        self._admit, self._as_stored = admit, as_stored
         self._turn: Image.Transpose | None = None
         self._decoded: dict[int, Pixels] = {}
         with self._reading():
@@ -101,7 +122,7 @@ class Source:
                 self._keep(1, pixels.from_array(image))
             elif isinstance(image, Image.Image):
                 self._check_size(image.size)
-                self._load(image)
+                self._load(image, _file_of(image))
             elif isinstance(image, ClientText):
                 raise OptionError(f"{image!r} cannot be used here; pictures must be uploaded")
             elif isinstance(image, str | os.PathLike):
@@ -128,33 +149,61 @@ class Source:
     def _open(self, file: IO[bytes]) -> None:
         if not file.seekable():
             file = io.BytesIO(file.read())
-        if not file.read(1):
+        if not (magic := file.read(4)):
             raise ValueError("the file is empty")
-        with _our_limit_only:
-            image = Image.open(file, formats=READABLE)
+        if magic in _TIFF:
+            from popout.image import tiff
+
+            if unusual := tiff.read_unusual(file, self._check_size):
+                self.frames, self.suffix = unusual[1], ".tiff"
+                self._load(unusual[0])
+                return
+        image = open_image(file)
         self._check_size(image.size)
         self.frames, self.suffix = getattr(image, "n_frames", 1), f".{image.format}".lower()
         if image.format in ("JPEG", "MPO"):
             self._describe(image)
-            file.seek(0)
-            self._jpeg = file.read()
+            self._jpeg = _contents(file)
         else:
+            data = _contents(file) if image.format in ("PNG", "AVIF", "HEIF") else b""
             huge = image.width * image.height > (Image.MAX_IMAGE_PIXELS or 0)
             with _our_limit_only if huge else contextlib.nullcontext():
-                self._load(image)
+                self._load(image, data, untouched=self.frames == 1 or image.format == "HEIF")
 
-    def _load(self, image: Image.Image) -> None:
+    def _load(self, image: Image.Image, data: bytes = b"", untouched: bool = False) -> None:
+        """Decode ``image``, whose file is ``data``; ``untouched`` if it is just what that holds."""
+        turned = None
+        if image.format == "TIFF":  # Pillow turns these itself, as it loads them.
+            tag = ExifTags.Base.Orientation
+            turned = _UPRIGHT.get(stored_exif(image).get(tag, 1))
+            if turned is None:  # Undo a turn that only XMP asks for.
+                with contextlib.suppress(Exception):
+                    asked = int(image.getexif().get(tag, 1))
+                    self._turn = _UPRIGHT.get({6: 8, 8: 6}.get(asked, asked))
         image.load()  # Some formats settle their orientation and metadata only now.
-        self._describe(image)
-        self._keep(1, self._upright(image))
+        self._describe(image, turned)
+        colours = None if self._as_stored else cicp.declared(image, data)
+        if colours is not None:
+            self.profile = colours.profile
+        if colours is None or not colours.changes_values:
+            self._keep(1, self._upright(image))
+            return
+        keyed = "transparency" in image.info  # Only Pillow applies a colour key.
+        values = deep.samples(data, image.format) if untouched and not keyed else None
+        if values is None:
+            values = pixels.from_pillow(image)
+        peak = cicp.USUAL_PEAK if getattr(image, "is_animated", False) and not untouched else None
+        self._keep(1, self._upright(Image.fromarray(colours.render(values, peak))))
 
-    def _describe(self, image: Image.Image) -> None:
-        try:
-            exif = image.getexif()
-            self._turn = _UPRIGHT.get(exif.get(ExifTags.Base.Orientation, 1))
+    def _describe(self, image: Image.Image, turned: Image.Transpose | None = None) -> None:
+        with contextlib.suppress(Exception):  # Viewers show a photo with damaged tags as stored.
+            exif = stored_exif(image)
+            if image.format != "TIFF":
+                self._turn = _UPRIGHT.get(exif.get(ExifTags.Base.Orientation, 1))
+                turned = self._turn
             self.credit = Credit.read(image, exif)
-        except Exception:  # Viewers show a photo with damaged metadata as it is stored.
-            pass
+        if turned in _SIDEWAYS and (dpi := self.credit.dpi):
+            self.credit = self.credit._replace(dpi=(dpi[1], dpi[0]))
         self.size = (image.height, image.width) if self._turn in _SIDEWAYS else image.size
         profile = image.info.get("icc_profile")
         if profile and profiles.differs_from_srgb(profile):
@@ -210,11 +259,31 @@ def read_map(image: Readable, *, name: str = "") -> Map:
             return pixels.unit_floats(image)
         except ValueError as error:
             raise ImageError(f"{name or 'map'}: {error}") from None
-    values = read(image, name=name).pixels()
+    source = image if isinstance(image, Source) else Source(image, name=name, as_stored=True)
+    values = source.pixels()
     grey = values[..., :3].sum(axis=2, dtype=np.float32) / 3
     if values.shape[2] == 4:
         grey *= values[..., 3] / np.float32(255)
     return grey if grey.max() <= 1 else grey / 255
+
+
+def _file_of(image: Image.Image) -> bytes:
+    """The file of a caller's PNG or AVIF, if it is still there: Pillow drops its code points."""
+    if image.format in ("PNG", "AVIF"):
+        with contextlib.suppress(OSError, ValueError):
+            if file := getattr(image, "fp", None):
+                return _contents(file)
+            if (path := Path(os.fsdecode(getattr(image, "filename", "")))).is_file():
+                return path.read_bytes()
+    return b""
+
+
+def _contents(file: IO[bytes]) -> bytes:
+    position = file.tell()
+    file.seek(0)
+    data = file.read()
+    file.seek(position)
+    return data
 
 
 def _name(image: object) -> str:

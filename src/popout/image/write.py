@@ -12,13 +12,10 @@ import numpy as np
 from PIL import Image
 
 from popout._files import write_atomically
-from popout._options import number, parsed
 from popout._types import Pixels
-from popout.errors import OptionError, StorageError, cause
+from popout.errors import StorageError, cause
 from popout.image import formats, profiles
 from popout.image.credit import Credit
-
-_LONGEST_SIDE = {"JPEG": 65500, "WEBP": 16383, "AVIF": 32768}
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -38,13 +35,9 @@ class Picture:
 
         ``quality`` runs from 1 to 100, for JPEG and WebP (90 by default) and AVIF (75).
         """
-        format, image = formats.writable(format), Image.fromarray(self.pixels)
-        if quality is not None:
-            quality = parsed("quality", number(1, 100, whole=True), quality)
-        if max(image.size) > _LONGEST_SIDE.get(format, 2**31):
-            raise OptionError(
-                f"format: {format} holds at most {_LONGEST_SIDE[format]} pixels a side"
-            )
+        formats.check_size(format, (self.pixels.shape[1], self.pixels.shape[0]))
+        format, quality = formats.writable(format), formats.checked_quality(quality)
+        image = Image.fromarray(self.pixels)
         if format == "JPEG" and image.mode == "RGBA":
             white = profiles.from_srgb(np.full((1, 1, 3), 255, np.uint8), self.profile)
             flat = Image.new("RGB", image.size, tuple(white.ravel().tolist()))
