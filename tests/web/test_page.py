@@ -23,7 +23,7 @@ ALPHA_AT = """(image, [x, y]) => image.decode().then(() => {
 
 @pytest.fixture(scope="module")
 def site():
-    with serving() as (_, url), browser() as chromium:
+    with serving("--max-work", "400000000") as (_, url), browser() as chromium:
         yield url, chromium
 
 
@@ -98,3 +98,18 @@ def test_controls_a_phones_width_and_errors(page):
         "#file", {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"junk"}
     )
     expect(page.locator("#problem")).to_contain_text("notes.jpg: not a picture")
+
+
+def test_a_carve_too_large_to_download_says_so_at_its_preview(page):
+    page.fill("#width", "50")
+    expect(page.locator("#carve .error")).to_contain_text("over the limit", timeout=30_000)
+    expect(page.locator("#carve img")).to_have_js_property("naturalWidth", 240)
+    page.fill("#width", "90")
+    expect(page.locator("#carve .error")).to_be_empty(timeout=30_000)
+
+
+def test_a_download_is_named_after_its_options(page):
+    page.select_option("#aspect", "9:16")
+    with page.expect_download() as download:
+        page.click("#crop .download")
+    assert download.value.suggested_filename.endswith("-crop-9-16.png")

@@ -1,36 +1,23 @@
 import io
+import mimetypes
 import tempfile
-import threading
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from fastapi import FastAPI
 from fastapi.testclient import TestClient
-from PIL import Image
 
 import popout
-from popout.actions import ACTIONS, Carve
 from popout.detectors.onnx_model import SHIPPED
-from popout.web import Settings, create_app
-from tests.scenes import disc, encoded, scene
-
-PHOTO = scene(disc(centre=(60, 60)))
-BODY = encoded(PHOTO)
-
-
-def start(**settings):
-    return TestClient(create_app(Settings(**settings)), base_url="http://localhost:8000")
+from popout.web import create_app
+from tests.scenes import disc, encoded
+from tests.web.apps import BODY, PHOTO, no_work, picture, start
 
 
 @pytest.fixture(scope="module")
 def client():
     return start(max_body=4_000_000, max_pixels=2_000_000, max_work=10**8, model=str(SHIPPED))
-
-
-def picture(response):
-    assert response.status_code == 200, response.text
-    return np.asarray(Image.open(io.BytesIO(response.content)))
 
 
 @pytest.mark.parametrize(
@@ -132,7 +119,8 @@ def test_a_large_form_never_touches_the_disk(client, monkeypatch):
 def test_a_file_name_stays_text_in_the_header(client):
     response = client.post("/v1/map", files={"image": ("../<b>;é.png", BODY)})
     assert (
-        response.headers["content-disposition"] == "inline; filename*=UTF-8''%3Cb%3E%3B%C3%A9.png"
+        response.headers["content-disposition"]
+        == "inline; filename*=UTF-8''%3Cb%3E%3B%C3%A9-map.png"
     )
 
 
@@ -146,30 +134,61 @@ def test_remembered_photos_are_bounded():
     assert picture(client.post(f"/v1/cutout?photo={keys[2]}&preview=80")).shape == (60, 80, 4)
 
 
-def test_a_slow_request_blocks_no_other_until_the_queue_is_full(monkeypatch):
-    entered, release = threading.Semaphore(0), threading.Event()
-
-    def slow(self, analysis):
-        entered.release()
-        release.wait(60)
-        return [analysis.picture(PHOTO)]
-
-    with start(max_queue=2) as client, ThreadPoolExecutor(2) as pool:
-        monkeypatch.setattr(Carve, "results", slow)
-        waiting = []
-        for expected in (200, 503):
-            waiting.append(pool.submit(client.post, "/v1/carve?size=9x9", content=BODY))
-            assert entered.acquire(timeout=60)
-            assert client.post("/v1/map", content=BODY).status_code == expected
-        assert client.get("/health").status_code == 200
-        release.set()
-        assert [request.result().status_code for request in waiting] == [200, 200]
+def test_a_photo_too_large_to_remember_displaces_no_other():
+    client = start(cache=17_000_000)
+    small, large = (
+        client.post("/v1/map?remember=1&check=1", content=body).headers["Popout-Photo"]
+        for body in (BODY, encoded(np.zeros((900, 900), bool)))
+    )
+    assert client.post(f"/v1/map?photo={large}").status_code == 410
+    assert client.post(f"/v1/map?photo={small}").status_code == 200
 
 
-def test_the_reference_lists_every_option_and_needs_no_network(client):
-    paths, page = client.get("/openapi.json").json()["paths"], client.get("/docs").text
-    for name, kind in ACTIONS.items():
-        listed = {parameter["name"] for parameter in paths[f"/v1/{name}"]["post"]["parameters"]}
-        assert listed > {option.name for option in kind.options()} - {"max_pixels"}
-        assert f"POST /v1/{name}" in page
-    assert "://" not in page
+@pytest.mark.parametrize("as_mask", [False, True])
+def test_regions_stay_in_the_photos_pixels_in_a_preview(client, as_mask):
+    def post(query, name, box):
+        mask = np.zeros(PHOTO.shape[:2], bool)
+        mask[box[1] : box[3], box[0] : box[2]] = True
+        value = encoded(mask) if as_mask else (None, ",".join(map(str, box)))
+        return client.post(f"/v1/{query}&preview=80", files={"image": BODY, name: value})
+
+    found = post("crop?aspect=1:3&box_only=true", "keep", (120, 20, 160, 60)).json()
+    assert (found["size"], found["crops"][0]["box"]) == ([80, 60], [60, 0, 80, 60])
+    carved = picture(post("carve?size=48x60", "remove", (28, 28, 92, 92)))
+    assert carved[..., 0].max() < 150  # The red disc has gone.
+    outside = post("crop?aspect=1", "keep", (170, 0, 180, 9))
+    assert as_mask or "outside the 160x120 photo" in outside.text
+
+
+def test_different_results_have_different_names(client):
+    def name(query):
+        with no_work():
+            response = client.post(f"/v1/{query}&check=true", files={"image": ("shoe.png", BODY)})
+        return response.json()["name"]
+
+    assert name("crop?zoom=true&aspect=16:9&method=guided") == "shoe-crop-16-9-zoom.png"
+    assert name("map?method=mr&style=heat&format=jpg") == "shoe-map-mr-heat.jpg"
+    queries = ["crop?aspect=16x9", "crop?size=16x9", "crop?size=16x9&size=9x9", "mask?", "map?"]
+    queries += ["map?style=photo", "map?stage=photo", "map?include=5,5", "map?exclude=5,5"]
+    assert len({name(query) for query in queries}) == len(queries)
+
+
+def test_a_form_may_hold_hundreds_of_hints(client):
+    hints = {"include": [f"{50 + n % 20},{50 + n // 20}" for n in range(120)]}
+    assert client.post("/v1/map", data=hints, files={"image": BODY}).status_code == 200
+
+
+def test_a_mounted_application_is_warm(monkeypatch):
+    warmed = []
+    monkeypatch.setattr("popout.web.app.warm", warmed.extend)
+    host = FastAPI()
+    host.mount("/popout", create_app())
+    with TestClient(host, base_url="http://localhost") as client:
+        assert len(warmed) == len(client.get("/popout/v1/methods").json())
+
+
+def test_scripts_have_their_type_whatever_the_system_says(client, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    assert client.get("/main.js").headers["content-type"].startswith("text/javascript")

@@ -33,13 +33,13 @@ def run(arguments: argparse.Namespace) -> int:
 
     host, port = arguments.host, parsed("port", number(0, 65535, whole=True), arguments.port)
     settings = Settings(**flags.given_options(arguments, Settings.options()))
-    app = create_app(settings.replace(allow_host=(*settings.allow_host, host)))
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise PopoutError(f"cannot listen on {host}, port {port}: {cause(error)}") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    app = create_app(settings.replace(allow_host=(*settings.allow_host, host)))
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:

@@ -2,7 +2,7 @@
 
 from popout.errors import require
 
-for _module in ("fastapi", "python_multipart", "uvicorn"):
+for _module in ("cachetools", "fastapi", "jinja2", "mimeparse", "python_multipart", "uvicorn"):
     require(_module, "web")
 
 from popout.web.app import create_app  # noqa: E402

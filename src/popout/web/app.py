@@ -1,106 +1,135 @@
-"""The application: its routes, its queue and its start."""
+"""The application and its routes."""
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+import functools
+from collections.abc import AsyncIterator
 
 import cv2
-import loky
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import HTMLResponse, JSONResponse
-from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
 
 import popout
 from popout._threads import one_blas_thread
-from popout.actions import ACTIONS, Action
 from popout.errors import LimitError, PopoutError
 from popout.warming import warm
-from popout.web import reference, uploads
-from popout.web.guard import Guard
-from popout.web.service import Service
+from popout.web import reference
+from popout.web.guard import OriginGuard
+from popout.web.page import PageFiles
+from popout.web.parameters import ENDPOINTS, parameters
+from popout.web.root import RootFolder
+from popout.web.service import Call, Service
 from popout.web.settings import Settings
+from popout.web.uploads import Fields, UploadReader, group_fields
+from popout.web.workers import WorkQueue
 
-_DESCRIPTION = (
-    "Send the photo as the body or as a file in a multipart form, and the options in the query."
-    " An option that takes a picture is sent as a form file of that name."
+_EXPOSED_HEADERS = (
+    "Content-Disposition",
+    "ETag",
+    "Popout-Size",
+    "Popout-Confidence",
+    "Popout-Stages",
+    "Popout-Photo",
 )
-_EXPOSED = ("Popout-Size", "Popout-Confidence", "Popout-Stages", "Popout-Photo")
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
-    """Return the ASGI application. It warms every kernel before it takes requests."""
-    limits = settings or Settings()
-    service, waiting = Service(limits), 0
-    # The kernels release the GIL. Spare threads let quick requests pass slow ones.
-    workers = ThreadPoolExecutor(loky.cpu_count() + 2, "popout")
-
-    @contextlib.asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        cv2.setNumThreads(1)
-        with one_blas_thread, workers:
-            warm(service.detectors.values())
-            yield
+    """Warm every kernel, and return the ASGI application."""
+    settings = settings or Settings()
+    root = None if settings.root is None else RootFolder(settings.root)
+    service, queue = Service(settings), WorkQueue(settings.max_queue)
+    uploads = UploadReader(settings.max_body, settings.max_queue * settings.max_body)
+    warm(service.detectors.values())  # Here, since a mounted application has no lifespan.
 
     app = FastAPI(
         title="Popout",
         version=popout.__version__,
-        description=_DESCRIPTION,
-        lifespan=lifespan,
+        description=reference.DESCRIPTION,
+        lifespan=_single_threaded_libraries,
         docs_url=None,
         redoc_url=None,
+        exception_handlers={PopoutError: _refusal, ClientDisconnect: _no_answer},
     )
-
-    def endpoint(kind: type[Action]) -> Callable[[Request], Awaitable[Response]]:
-        pictures = {option.name for option in kind.options() if option.picture}
-
-        async def act(request: Request) -> Response:
-            nonlocal waiting
-            if waiting >= limits.max_queue:
-                detail = f"the queue is at its limit of {limits.max_queue} requests"
-                raise HTTPException(503, detail, {"Retry-After": "1"})
-            waiting += 1
-            try:
-                upload = await uploads.receive(request, pictures, limits.max_body)
-                return await asyncio.wrap_future(workers.submit(service.respond, kind, upload))
-            except PopoutError as error:
-                return JSONResponse(
-                    {"detail": str(error)}, 413 if isinstance(error, LimitError) else 422
-                )
-            finally:
-                waiting -= 1
-
-        return act
-
-    for name, kind in ACTIONS.items():
-        app.post(f"/v1/{name}", operation_id=name, openapi_extra=reference.operation(kind))(
-            endpoint(kind)
-        )
+    for action in ENDPOINTS:
+        _add_post(app, action, service, queue, uploads)
+    if root:
+        for action in ENDPOINTS:
+            _add_get(app, action, service, queue, root)
 
     @app.get("/v1/methods", summary="The names that the option method takes, the default first.")
     async def methods() -> list[str]:
         return list(service.detectors)
 
-    @app.get("/health", summary="Answers once the service is ready.")
-    async def health() -> dict[str, str]:
-        return {"status": "ready", "version": popout.__version__}
+    @app.get("/health", summary="200 while the service takes work; 503 while its queue is full.")
+    async def health() -> Response:
+        status, code = ("busy", 503) if queue.full else ("ready", 200)
+        report = {"status": status, "version": popout.__version__, "queue": queue.length}
+        return JSONResponse(report, code, {"Cache-Control": "no-store"})
 
     @app.get("/docs", include_in_schema=False)
-    async def docs() -> HTMLResponse:
-        return HTMLResponse(reference.page(app.openapi()))
+    async def docs(request: Request) -> HTMLResponse:
+        address = str(request.url.replace(query="")).removesuffix("/docs")
+        return HTMLResponse(reference.page(app.openapi(), address))
 
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
-    origins = [origin.rstrip("/") for origin in limits.allow_origin]
+    app.mount("/", PageFiles())
+    origins = [origin.rstrip("/") for origin in settings.allow_origin]
     if origins:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=origins,
-            allow_methods=["GET", "POST"],
-            expose_headers=_EXPOSED,
+            allow_methods=["GET", "HEAD", "POST"],
+            allow_headers=["If-None-Match"],
+            expose_headers=_EXPOSED_HEADERS,
         )
-    app.add_middleware(Guard, hosts=limits.allow_host, origins=origins)
+    app.add_middleware(OriginGuard, hosts=settings.allow_host, origins=origins)
     return app
+
+
+def _add_post(
+    app: FastAPI, action: str, service: Service, queue: WorkQueue, uploads: UploadReader
+) -> None:
+    pictures = {name for name, parameter in parameters(action).items() if parameter.picture}
+
+    @app.post(f"/v1/{action}", operation_id=action, openapi_extra=reference.post_operation(action))
+    async def post(request: Request) -> Response:
+        queue.check_room()  # To spare the client its upload, which takes no place in the queue.
+        upload, fields = await uploads.read(request, pictures)
+        work = functools.partial(service.post, _call(action, fields, request), upload)
+        return await queue.run(request, work)
+
+
+def _add_get(
+    app: FastAPI, action: str, service: Service, queue: WorkQueue, root: RootFolder
+) -> None:
+    route = f"/v1/{action}/{{path:path}}"
+
+    @app.head(route, include_in_schema=False)
+    @app.get(route, operation_id=f"get_{action}", openapi_extra=reference.get_operation(action))
+    async def get(request: Request) -> Response:
+        call = _call(action, group_fields(request.query_params.multi_items()), request)
+        work = functools.partial(service.get, call, root, request.path_params["path"])
+        return await queue.run(request, work)
+
+
+def _call(action: str, fields: Fields, request: Request) -> Call:
+    accept, held = (",".join(request.headers.getlist(name)) for name in ("accept", "if-none-match"))
+    return Call(action, fields, accept, held)
+
+
+async def _refusal(_: Request, error: Exception) -> Response:
+    return JSONResponse({"detail": str(error)}, 413 if isinstance(error, LimitError) else 422)
+
+
+async def _no_answer(_: Request, error: Exception) -> Response:
+    return Response(status_code=499)  # Nobody receives it; logs know it as "client has gone".
+
+
+@contextlib.asynccontextmanager
+async def _single_threaded_libraries(_: FastAPI) -> AsyncIterator[None]:
+    """Requests share the cores. A mounted application leaves its host's settings alone."""
+    cv2.setNumThreads(1)
+    with one_blas_thread:
+        yield

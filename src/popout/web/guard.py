@@ -14,7 +14,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class OriginGuard:
     """Checks Host, against DNS rebinding, and Origin, against calls from other sites."""
 
     def __init__(self, app: ASGIApp, hosts: Sequence[str], origins: Sequence[str]) -> None:

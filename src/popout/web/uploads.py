@@ -3,67 +3,109 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator, Collection
-from typing import NamedTuple
+from collections.abc import AsyncGenerator, Collection, Iterable
+from typing import NamedTuple, TypeAlias
 
 from fastapi import HTTPException, Request
 from starlette.formparsers import MultiPartException, MultiPartParser
-from starlette.requests import ClientDisconnect
 
 from popout.errors import LimitError, OptionError
-from popout.image.read import ClientText
 
-_PATIENCE = 60
-"""Seconds that an upload may take."""
+_UPLOAD_SECONDS = 60
+_MAX_FILES, _MAX_FIELDS = 8, 1000
+
+Fields: TypeAlias = dict[str, list[str | bytes]]
+"""Each option's values as they were sent: text, or the bytes of a picture."""
 
 
 class Upload(NamedTuple):
-    """The photo, if one was sent, and each option's values: text, or the bytes of a picture."""
+    """A photo's file and the name that the client gave it."""
 
-    photo: bytes
-    name: str
-    values: dict[str, list[ClientText | bytes]]
+    data: bytes
+    name: str = "photo"
 
 
-async def receive(request: Request, pictures: Collection[str], limit: int) -> Upload:
-    """Read the body. In a form, a file is the photo unless it is named as one of ``pictures``."""
-    too_large = LimitError(f"the request is over the limit of {limit:,} bytes")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
+def group_fields(pairs: Iterable[tuple[str, str | bytes]]) -> Fields:
+    """Collect the values of each name, which may be spelt with hyphens."""
+    fields: Fields = {}
+    for name, value in pairs:
+        fields.setdefault(name.replace("-", "_"), []).append(value)
+    return fields
 
-    async def chunks() -> AsyncGenerator[bytes]:
+
+class UploadReader:
+    """Reads bodies of up to ``max_body`` bytes, while all unfinished ones fit in ``max_total``.
+
+    Past that, the upload that has been silent the longest is dropped. So stalled uploads cannot
+    keep out one that is arriving, however many they are.
+    """
+
+    def __init__(self, max_body: int, max_total: int) -> None:
+        self._max_body, self._max_total = max_body, max_total
+        self._received: dict[asyncio.Timeout, int] = {}
+        """The bytes of each unfinished upload, under its deadline; the longest silent first."""
+
+    async def read(
+        self, request: Request, pictures: Collection[str]
+    ) -> tuple[Upload | None, Fields]:
+        """Read the body. In a form, a file is the photo unless named as one of ``pictures``."""
+        self._check_size(int(request.headers.get("content-length", 0)))
+        deadline = asyncio.timeout(_UPLOAD_SECONDS)
+        try:
+            async with deadline:
+                chunks = self._chunks(request, deadline)
+                if request.headers.get("content-type", "").startswith("multipart/form-data"):
+                    upload, pairs = await self._form(request, chunks, pictures)
+                else:
+                    upload, pairs = Upload(b"".join([chunk async for chunk in chunks])), []
+        except TimeoutError:
+            detail = f"the upload stalled, or did not finish within {_UPLOAD_SECONDS} seconds"
+            raise HTTPException(408, detail, {"Connection": "close"}) from None
+        finally:
+            self._received.pop(deadline, None)
+        fields = group_fields([*request.query_params.multi_items(), *pairs])
+        return upload if upload and upload.data else None, fields
+
+    async def _chunks(self, request: Request, deadline: asyncio.Timeout) -> AsyncGenerator[bytes]:
         size = 0
         async for chunk in request.stream():
             size += len(chunk)
-            if size > limit:
-                raise too_large
+            self._check_size(size)
+            self._received.pop(deadline, None)
+            self._received[deadline] = size
+            self._drop_stalled()
             yield chunk
 
-    photo, name = b"", "photo"
-    fields: list[tuple[str, str | bytes]] = list(request.query_params.multi_items())
-    try:
-        async with asyncio.timeout(_PATIENCE):
-            if not request.headers.get("content-type", "").startswith("multipart/form-data"):
-                photo = b"".join([chunk async for chunk in chunks()])
-            else:
-                parser = MultiPartParser(request.headers, chunks(), max_files=8, max_fields=100)
-                parser.spool_max_size = limit + 1  # So that nothing is spooled to disk.
-                for field, part in (await parser.parse()).multi_items():
-                    if isinstance(part, str) or field in pictures:
-                        fields.append((field, part if isinstance(part, str) else await part.read()))
-                    elif photo:
-                        raise OptionError("send one photo in each request")
-                    else:
-                        photo, name = await part.read(), part.filename or name
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, f"the upload did not finish within {_PATIENCE} seconds") from None
-    except (LimitError, OptionError):
-        raise
-    except (MultiPartException, ValueError) as error:
-        raise OptionError(f"the form cannot be read: {error}") from error
+    def _drop_stalled(self) -> None:
+        while sum(self._received.values()) > self._max_total:
+            deadline = next(iter(self._received))
+            del self._received[deadline]
+            if not deadline.expired():
+                deadline.reschedule(0)
 
-    values: dict[str, list[ClientText | bytes]] = {}
-    for field, value in fields:
-        text = ClientText(value) if isinstance(value, str) else value
-        values.setdefault(field.replace("-", "_"), []).append(text)
-    return Upload(photo, name, values)
+    def _check_size(self, size: int) -> None:
+        if size > self._max_body:
+            raise LimitError(f"the request is over the limit of {self._max_body:,} bytes")
+
+    async def _form(
+        self, request: Request, chunks: AsyncGenerator[bytes], pictures: Collection[str]
+    ) -> tuple[Upload | None, list[tuple[str, str | bytes]]]:
+        parser = MultiPartParser(
+            request.headers, chunks, max_files=_MAX_FILES, max_fields=_MAX_FIELDS
+        )
+        parser.spool_max_size = self._max_body + 1  # So that nothing is spooled to disk.
+        try:
+            form = await parser.parse()
+        except LimitError:
+            raise
+        except (MultiPartException, ValueError) as error:
+            raise OptionError(f"the form cannot be read: {error}") from error
+        upload, pairs = None, list[tuple[str, str | bytes]]()
+        for name, part in form.multi_items():
+            if isinstance(part, str) or name in pictures:
+                pairs.append((name, part if isinstance(part, str) else await part.read()))
+            elif upload and upload.data:
+                raise OptionError("send one photo in each request")
+            else:
+                upload = Upload(await part.read(), part.filename or "photo")
+        return upload, pairs

@@ -30,15 +30,17 @@ export class Photo {
     });
   }
 
-  outputName(action, extension) {
-    return `${this.file.name.replace(/\.[^.]*$/, "")}-${action}.${extension}`;
+  // Resolves to the result's file name without doing the work, or throws why it would be refused.
+  async check(action, options) {
+    const response = await this.call(action, [...options, ["check", true]]);
+    return (await response.json()).name;
   }
 
   // The shell command that gives the same result.
-  command(action, options, extension) {
+  command(action, options, output) {
     const path = (name) => (name.startsWith("-") ? `./${name}` : name);
     const flags = options.flatMap(([name, value]) => (value === true ? [`--${name}`] : [`--${name}`, value]));
-    const words = [action, path(this.file.name), "-o", path(this.outputName(action, extension)), ...flags];
+    const words = [action, path(this.file.name), "-o", path(output), ...flags];
     const quoted = (word) => (/^[\w.,:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
     return ["popout", ...words.map(String).map(quoted)].join(" ");
   }

@@ -32,10 +32,14 @@ export class Result {
       if (turn !== this.#turn) return;
       URL.revokeObjectURL(this.image.src);
       this.image.src = URL.createObjectURL(picture);
-      this.extension = picture.type.replace("image/", "").replace("jpeg", "jpg");
-      this.error.textContent = "";
       this.element.querySelector(".command").hidden = true;
       this.shown(response);
+      const refusal = await photo.check(this.action, this.options(size)).then(
+        () => "",
+        (error) => `This cannot be downloaded at full size. ${error.message}`,
+      );
+      if (turn !== this.#turn) return;
+      this.error.textContent = refusal;
     } catch (error) {
       if (turn !== this.#turn) return;
       this.image.removeAttribute("src");
@@ -51,7 +55,8 @@ export class Result {
       const response = await photo.call(this.action, this.options(size));
       const link = document.createElement("a");
       link.href = URL.createObjectURL(await response.blob());
-      link.download = photo.outputName(this.action, this.extension ?? "png");
+      link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+      this.error.textContent = "";
       link.click();
       setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
     } catch (error) {
@@ -64,7 +69,10 @@ export class Result {
   async #copy(button) {
     const { photo, size } = this.state;
     const shown = this.element.querySelector(".command");
-    shown.textContent = photo.command(this.action, this.options(size), this.extension ?? "png");
+    const options = this.options(size);
+    // The command has none of the service's limits, so it is given for a refused result too.
+    const output = await photo.check(this.action, options).catch(() => `${this.action}.png`);
+    shown.textContent = photo.command(this.action, options, output);
     shown.hidden = false;
     await navigator.clipboard?.writeText(shown.textContent).then(() => {
       button.textContent = "Copied";

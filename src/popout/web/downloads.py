@@ -1,0 +1,77 @@
+"""A result as a download: its format, its media type and its name."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import PureWindowsPath
+
+import mimeparse
+from fastapi import HTTPException
+
+from popout.detectors import DEFAULT
+from popout.errors import OptionError
+from popout.image import formats
+from popout.web.etags import fields_digest
+from popout.web.uploads import Fields
+
+_WEBP_MAX_SIDE = 16383
+_UNNAMED = ("remember", "photo", "check", "format")
+_NAMED_BY_VALUE = ("size", "aspect", "style", "method", "background")
+_MAX_DETAILS = 60
+
+
+def media_type(format: str) -> str:
+    """The Content-Type for an extension."""
+    image = formats.WRITABLE.get(format)
+    return f"image/{image.lower()}" if image else f"application/{format}"
+
+
+def negotiate(accept: str, usual: str, longest_side: int) -> str:
+    """The format that ``accept`` likes best.
+
+    Among equals that is WebP, then the slower AVIF, but only if the header names them, as clients
+    send ``*/*`` whatever they can read. Next is the ``usual`` format.
+    """
+    if usual == "json":
+        return usual
+    accept = accept.lower().strip() or "*/*"
+    compact = ("avif", "webp") if longest_side <= _WEBP_MAX_SIDE else ("avif",)
+    worst_first = ["tiff", "jpg", "png", usual, *(f for f in compact if media_type(f) in accept)]
+    try:
+        best = mimeparse.best_match([media_type(format) for format in worst_first], accept)
+    except ValueError:
+        raise OptionError("format: the Accept header cannot be read") from None
+    if not best:
+        raise HTTPException(406, "format: the Accept header allows no format that fits this result")
+    return {media_type(format): format for format in worst_first}[best]
+
+
+def file_name(photo: str, action: str, fields: Fields, format: str) -> str:
+    """Such as ``shoe-crop-16-9-zoom.jpg``. What cannot be spelt out, as hints, becomes a hash."""
+    words, unspelt = [], Fields()
+    for name in sorted(fields.keys() - _UNNAMED, key=lambda n: (n not in _NAMED_BY_VALUE, n)):
+        for value in fields[name]:
+            if isinstance(value, bytes) or not re.fullmatch(r"[\w.:]+", value, re.ASCII):
+                unspelt[name] = fields[name]
+            elif name not in _NAMED_BY_VALUE:
+                words.append(name if value == "true" else f"{name}-{value}")
+            elif (name, value) != ("method", DEFAULT):
+                words.append(value.replace("x", ":") if name == "aspect" else value)
+    if len("-".join(words)) > _MAX_DETAILS:
+        words, unspelt = [], fields
+    if unspelt:
+        words.append(fields_digest(unspelt)[:6])
+    details = "-".join([action, *words]).replace(":", "-")
+    return f"{PureWindowsPath(photo).stem}-{details}.{format}"
+
+
+def zipped(files: Mapping[str, bytes], format: str) -> bytes:
+    """A ZIP file of results, each named by its label."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for label, data in files.items():
+            archive.writestr(zipfile.ZipInfo(f"{label}.{format}"), data)
+    return file.getvalue()
