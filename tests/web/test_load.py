@@ -129,6 +129,12 @@ def test_too_much_output_is_refused_before_the_work(settings, query, words):
     assert (response.status_code, words in response.text) == (413, True), response.text
 
 
+def test_a_size_past_the_formats_is_refused_before_the_work():
+    with no_work():
+        response = start().post("/v1/crop?size=17000x2&format=webp", content=BODY)
+    assert (response.status_code, "16383" in response.text) == (422, True)
+
+
 def test_output_at_the_limit_is_given_and_boxes_are_free():
     client = start(max_output=200)
     assert client.post("/v1/crop?size=10x10&size=20x5", content=BODY).status_code == 200

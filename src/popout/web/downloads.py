@@ -11,13 +11,13 @@ from pathlib import PureWindowsPath
 import mimeparse
 from fastapi import HTTPException
 
+from popout._types import Size
 from popout.detectors import DEFAULT
 from popout.errors import OptionError
 from popout.image import formats
 from popout.web.etags import fields_digest
 from popout.web.uploads import Fields
 
-_WEBP_MAX_SIDE = 16383
 _UNNAMED = ("remember", "photo", "check", "format")
 _NAMED_BY_VALUE = ("size", "aspect", "style", "method", "background")
 _MAX_DETAILS = 60
@@ -29,8 +29,8 @@ def media_type(format: str) -> str:
     return f"image/{image.lower()}" if image else f"application/{format}"
 
 
-def negotiate(accept: str, usual: str, longest_side: int) -> str:
-    """The format that ``accept`` likes best.
+def negotiate(accept: str, usual: str, size: Size) -> str:
+    """The format that ``accept`` likes best, of those that hold a picture of this ``size``.
 
     Among equals that is WebP, then the slower AVIF, but only if the header names them, as clients
     send ``*/*`` whatever they can read. Next is the ``usual`` format.
@@ -38,8 +38,8 @@ def negotiate(accept: str, usual: str, longest_side: int) -> str:
     if usual == "json":
         return usual
     accept = accept.lower().strip() or "*/*"
-    compact = ("avif", "webp") if longest_side <= _WEBP_MAX_SIDE else ("avif",)
-    worst_first = ["tiff", "jpg", "png", usual, *(f for f in compact if media_type(f) in accept)]
+    named = [format for format in ("avif", "webp") if media_type(format) in accept]
+    worst_first = [f for f in ("tiff", "jpg", "png", usual, *named) if _holds(f, size)]
     try:
         best = mimeparse.best_match([media_type(format) for format in worst_first], accept)
     except ValueError:
@@ -47,6 +47,14 @@ def negotiate(accept: str, usual: str, longest_side: int) -> str:
     if not best:
         raise HTTPException(406, "format: the Accept header allows no format that fits this result")
     return {media_type(format): format for format in worst_first}[best]
+
+
+def _holds(format: str, size: Size) -> bool:
+    try:
+        formats.check_size(format, size)
+    except OptionError:
+        return False
+    return True
 
 
 def file_name(photo: str, action: str, fields: Fields, format: str) -> str:

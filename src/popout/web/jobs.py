@@ -13,6 +13,7 @@ from popout.actions.maps import stage_names
 from popout.analysis import hints
 from popout.detectors import DEFAULT, Detector, detector
 from popout.errors import LimitError, OptionError
+from popout.image import formats
 from popout.image.read import ClientText, Source
 from popout.web.parameters import Parameter, ServiceOptions
 from popout.web.photos import Photo
@@ -94,6 +95,12 @@ class Job:
             raise LimitError(
                 f"size: carving {work:,} pixels is over the limit of {settings.max_work:,}"
             )
+
+    def check_format(self, photo: Photo, format: str) -> None:
+        """Refuse a size that was asked for and that ``format`` cannot hold."""
+        if getattr(self.action, "size", None):
+            for size in self.result_sizes(photo):
+                formats.check_size(format, size)
 
     def run(self, photo: Photo, format: str, checkpoint: Checkpoint) -> Output:
         """Analyse, act and encode."""

@@ -116,8 +116,9 @@ class Service:
         job.check_limits(photo, self._settings)
         format = job.format(None if negotiated else job.options.format, photo)
         if negotiated and not job.several:
-            longest = max(map(max, job.result_sizes(photo)), default=0)
-            format = downloads.negotiate(call.accept, format, longest)
+            size = max(job.result_sizes(photo), default=photo.source.size)
+            format = downloads.negotiate(call.accept, format, size)
+        job.check_format(photo, format)
         if job.options.remember:
             self._cache.add(photo)
             headers["Popout-Photo"] = photo.key
