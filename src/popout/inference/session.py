@@ -1,0 +1,96 @@
+"""One model, loaded on one device."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from popout._types import Array
+from popout.errors import MissingExtraError, ModelError, cause
+from popout.inference.devices import provider, runtime
+
+_NUMPY_NAMES = {"float": "float32", "double": "float64"}
+
+
+class Tensor(NamedTuple):
+    """What a model declares of an input or an output."""
+
+    shape: tuple[int | None, ...]
+    """None for an axis of any length."""
+    dtype: str
+    """NumPy's name."""
+
+
+class Session:
+    """Runs a model. It may be called from several threads.
+
+    Attributes
+    ----------
+    inputs, outputs
+        Each :class:`Tensor` by name, in the model's order.
+    metadata
+        The model's own keys and values.
+    """
+
+    def __init__(self, source: bytes | Path, name: str, device: str, threads: int) -> None:
+        self._name, wanted, onnxruntime = name, provider(device), runtime()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # DirectML allows neither memory patterns nor two runs at once.
+        options.enable_mem_pattern = device != "directml"
+        self._turn = threading.Lock() if device == "directml" else contextlib.nullcontext()
+        with self._blaming_the_model():
+            self._session = onnxruntime.InferenceSession(source, options, providers=[wanted])
+        if wanted not in self._session.get_providers():  # It would use the CPU without a word.
+            raise MissingExtraError(
+                f"device: {device} cannot start; its driver or libraries are missing"
+            )
+        self._session.disable_fallback()
+        self.inputs = _tensors(self._session.get_inputs())
+        self.outputs = _tensors(self._session.get_outputs())
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def run(
+        self, inputs: Mapping[str, Array], outputs: Sequence[str] | None = None
+    ) -> dict[str, Array]:
+        """Return these ``outputs``, or all, by name. The first axis of each array is the batch.
+
+        Inputs are converted to the types that the model declares. A model whose batch is fixed
+        at one is run once for each item.
+        """
+        names = list(outputs or self.outputs)
+        with self._blaming_the_model(), self._turn:
+            feed = {key: np.asarray(inputs[key], t.dtype) for key, t in self.inputs.items()}
+            count = max((len(array) for array in feed.values() if array.ndim), default=1)
+            if count == 1 or any(t.shape[:1] != (1,) for t in self.inputs.values()):
+                return dict(zip(names, self._session.run(names, feed), strict=True))
+            items = [
+                self._session.run(names, {key: array[k : k + 1] for key, array in feed.items()})
+                for k in range(count)
+            ]
+        return dict(zip(names, map(np.concatenate, zip(*items, strict=True)), strict=True))
+
+    @contextlib.contextmanager
+    def _blaming_the_model(self) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise
+        except Exception as error:  # ONNX Runtime's errors share no base class.
+            raise ModelError(f"{self._name}: not a usable model: {cause(error)[:300]}") from error
+
+
+def _tensors(declared: Sequence[Any]) -> dict[str, Tensor]:
+    def tensor(argument: Any) -> Tensor:
+        element = argument.type.removeprefix("tensor(").removesuffix(")")
+        shape = tuple(length if isinstance(length, int) else None for length in argument.shape)
+        return Tensor(shape, _NUMPY_NAMES.get(element, element))
+
+    return {argument.name: tensor(argument) for argument in declared}
