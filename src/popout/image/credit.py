@@ -63,15 +63,7 @@ class Credit(NamedTuple):
             return {}
         if format == "TIFF":
             return {"tiffinfo": dict(exif)}
-        options: dict[str, Any] = {"exif": exif.tobytes()}
-        if format == "PNG":
-            from PIL import PngImagePlugin
-
-            options["pnginfo"] = PngImagePlugin.PngInfo()
-            for key, text in (("Author", self.author), ("Copyright", self.copyright)):
-                if text:
-                    options["pnginfo"].add_text(key, text)
-        return options | ({"dpi": self.dpi} if self.dpi else {})
+        return {"exif": exif.tobytes()} | ({"dpi": self.dpi} if self.dpi else {})
 
 
 def stored_exif(image: Image.Image) -> Mapping[int, Any]:

@@ -6,6 +6,9 @@ from popout._options import number, parsed
 from popout.errors import OptionError
 
 MAX_PIXELS = 300_000_000
+MAX_FRAMES = 10_000
+MAX_TOTAL_PIXELS = 2_000_000_000
+"""In all the frames of an animation together."""
 
 READABLE = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP", "PPM", "JPEG2000")
 """Pillow's names. Formats that it would hand to another program, such as EPS, are left out."""
@@ -18,13 +21,15 @@ WRITABLE = {
     "avif": "AVIF",
     "tif": "TIFF",
     "tiff": "TIFF",
+    "gif": "GIF",
 }
+ANIMATED = ("GIF", "WEBP", "PNG", "AVIF")
 
 _LONGEST_SIDE = {"JPEG": 65500, "WEBP": 16383, "AVIF": 32768, "GIF": 65535}
 _MOST_PIXELS = {"AVIF": 16384 * 16384}
 """libavif, and so every browser, refuses to open more."""
 
-_READ_ONLY = "jpe jfif mpo heic heif hif avifs gif bmp ppm pgm pbm jp2"
+_READ_ONLY = "jpe jfif mpo heic heif hif avifs bmp ppm pgm pbm jp2"
 SUFFIXES = frozenset(f".{suffix}" for suffix in (*WRITABLE, *_READ_ONLY.split()))
 """What counts as a picture when a folder is searched."""
 
@@ -37,6 +42,11 @@ def writable(suffix: str) -> str:
         raise OptionError(
             f"format: expected one of {', '.join(WRITABLE)}, got {suffix!r}"
         ) from None
+
+
+def holds_frames(suffix: str) -> bool:
+    """Whether the format with this extension can be written as an animation."""
+    return writable(suffix) in ANIMATED
 
 
 def check_size(suffix: str, size: tuple[int, int]) -> None:
@@ -57,8 +67,11 @@ def checked_quality(quality: object) -> int | None:
 
 
 def nearest_writable(suffix: str) -> str:
-    """This extension if it can be written, else JPEG for a camera's formats, else PNG."""
+    """This extension if it can be written, else JPEG for a camera's formats, else PNG.
+
+    GIF gives PNG too, which keeps every colour, soft edge and frame of a result.
+    """
     name = suffix.lstrip(".")
-    if name.lower() in WRITABLE:
+    if WRITABLE.get(name.lower(), "GIF") != "GIF":
         return name
     return "jpg" if name.lower() in ("heic", "heif", "hif", "mpo", "jpe", "jfif") else "png"

@@ -18,7 +18,7 @@ from popout._types import Array, Map, Pixels, Size
 from popout.errors import ImageError, LimitError, OptionError, PopoutError, cause
 from popout.image import cicp, deep, pixels, profiles
 from popout.image.credit import Credit, stored_exif
-from popout.image.formats import MAX_PIXELS, READABLE
+from popout.image.formats import ANIMATED, MAX_PIXELS, READABLE
 
 Readable: TypeAlias = "str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Array | Source"
 
@@ -59,9 +59,8 @@ def open_image(file: IO[bytes]) -> Image.Image:
     """Read the header of a file in one of our formats, whatever its size."""
     file.seek(0)
     boxed = file.read(8)[4:] == b"ftyp"
-    if boxed:
+    if boxed:  # Only then is libheif worth loading.
         _register_heif()
-    # Pillow loads all its plugins at the first name that it does not know yet.
     candidates = ("AVIF", "HEIF") if boxed else [n for n in READABLE if n not in ("AVIF", "HEIF")]
     with _our_limit_only:
         return Image.open(file, formats=list(candidates))
@@ -86,6 +85,8 @@ class Source:
         Called with the number of pixels before any are decoded. What it raises passes through.
     as_stored
         Take values as data, such as a map's: no gamma or HDR curve is applied.
+    frame_of
+        The file that a Pillow ``image`` is a frame of, which may declare its colours.
 
     Attributes
     ----------
@@ -97,6 +98,8 @@ class Source:
         An extension for the file's real format, such as ``.jpeg``.
     frames
         How many frames or pages the file has. Only the primary one is read.
+    animation_file
+        The file, if it is an animation, for :class:`popout.image.animation.Animation`; else empty.
     """
 
     def __init__(
@@ -107,6 +110,7 @@ class Source:
         max_pixels: int = MAX_PIXELS,
         admit: Callable[[int], None] | None = None,
         as_stored: bool = False,
+        frame_of: bytes = b"",
     ) -> None:
         self.name = name or _name(image)
         self.size: Size = (0, 0)
@@ -114,15 +118,16 @@ class Source:
         self.credit, self.frames, self.suffix = Credit(), 1, ""
         self._max_pixels, self._jpeg = max_pixels, b""
         self._admit, self._as_stored = admit, as_stored
+        self.animation_file = b""
         self._turn: Image.Transpose | None = None
         self._decoded: dict[int, Pixels] = {}
-        with self._reading():
+        with self.reading():
             if isinstance(image, np.ndarray):
                 self._check_size(image.shape[1::-1] if image.ndim > 1 else (1, 1))
                 self._keep(1, pixels.from_array(image))
             elif isinstance(image, Image.Image):
                 self._check_size(image.size)
-                self._load(image, _file_of(image))
+                self._load(image, frame_of or _file_of(image))
             elif isinstance(image, ClientText):
                 raise OptionError(f"{image!r} cannot be used here; pictures must be uploaded")
             elif isinstance(image, str | os.PathLike):
@@ -135,11 +140,16 @@ class Source:
             else:
                 raise TypeError("expected a path, bytes, a file, a Pillow image or an array")
 
+    @property
+    def animated(self) -> bool:
+        """Whether the frames are meant to be played, unlike the pages of a TIFF or an MPO."""
+        return bool(self.animation_file)
+
     def pixels(self, scale: float = 1.0) -> Pixels:
         """Return read-only RGB or RGBA in :attr:`profile`, at least ``scale`` times full size."""
         shrink = next((n for n in (8, 4, 2) if self._jpeg and n * scale <= 1), 1)
         if shrink not in self._decoded:
-            with self._reading():
+            with self.reading():
                 with _our_limit_only:
                     image = Image.open(io.BytesIO(self._jpeg), formats=["JPEG"])
                 image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))
@@ -165,10 +175,12 @@ class Source:
             self._describe(image)
             self._jpeg = _contents(file)
         else:
-            data = _contents(file) if image.format in ("PNG", "AVIF", "HEIF") else b""
+            animated = self.frames > 1 and image.format in ANIMATED
+            data = _contents(file) if animated or image.format in ("PNG", "AVIF", "HEIF") else b""
+            self.animation_file = data if animated else b""
             huge = image.width * image.height > (Image.MAX_IMAGE_PIXELS or 0)
             with _our_limit_only if huge else contextlib.nullcontext():
-                self._load(image, data, untouched=self.frames == 1 or image.format == "HEIF")
+                self._load(image, data, untouched=not animated)
 
     def _load(self, image: Image.Image, data: bytes = b"", untouched: bool = False) -> None:
         """Decode ``image``, whose file is ``data``; ``untouched`` if it is just what that holds."""
@@ -227,7 +239,8 @@ class Source:
             self._admit(size[0] * size[1])
 
     @contextlib.contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
+        """Turn whatever a decoder raises into an ``ImageError`` that names this picture."""
         try:
             yield
         except (PopoutError, MemoryError):

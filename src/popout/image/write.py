@@ -16,6 +16,7 @@ from popout._types import Pixels
 from popout.errors import StorageError, cause
 from popout.image import formats, profiles
 from popout.image.credit import Credit
+from popout.image.patches import Patch
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -30,36 +31,57 @@ class Picture:
         """Return the pixels as a writable sRGB array."""
         return np.require(profiles.to_srgb(self.pixels, self.profile), requirements=["C", "W"])
 
-    def encode(self, format: str, quality: int | None = None) -> bytes:
+    def encode(self, format: str, quality: int | None = None, *, threads: int = 1) -> bytes:
         """Return the bytes of a file. JPEG has no alpha, so it is flattened on white.
 
-        ``quality`` runs from 1 to 100, for JPEG and WebP (90 by default) and AVIF (75).
+        ``quality`` runs from 1 to 100, for JPEG and WebP (90 by default) and AVIF (75). PNG and
+        AVIF can use several ``threads``.
         """
         formats.check_size(format, (self.pixels.shape[1], self.pixels.shape[0]))
         format, quality = formats.writable(format), formats.checked_quality(quality)
+        if format == "PNG":
+            from popout.image import png
+
+            return png.encode(self.pixels, self.profile, self.credit, threads)
+        if format == "GIF":
+            from popout.image import gif
+
+            return gif.encode_frames([Patch(self.srgb())], 1, self.credit)
         image = Image.fromarray(self.pixels)
         if format == "JPEG" and image.mode == "RGBA":
             white = profiles.from_srgb(np.full((1, 1, 3), 255, np.uint8), self.profile)
             flat = Image.new("RGB", image.size, tuple(white.ravel().tolist()))
             flat.paste(image, mask=image)
             image = flat
-        settings: dict[str, dict[str, Any]] = {
-            "PNG": {"compress_level": 2},
-            "JPEG": {"quality": quality or 90},
-            "WEBP": {"quality": quality or 90, "lossless": quality == 100},
-            "AVIF": {"quality": quality or 75, "speed": 8, "max_threads": 1},
-            "TIFF": {"compression": "tiff_adobe_deflate"},
-        }
-        options = settings[format] | self.credit.save_options(format)
-        if self.profile:
-            options["icc_profile"] = self.profile
-        file = io.BytesIO()
-        try:
-            image.save(file, format, **options)
-        except (OSError, ValueError, RuntimeError) as error:
-            raise StorageError(f"cannot be encoded as {format}: {cause(error)}") from error
-        return file.getvalue()
+        return save_with_pillow(image, format, quality, self.profile, self.credit, threads)
 
     def save(self, path: str | os.PathLike[str], quality: int | None = None) -> None:
         """Write a file atomically, in the format that its extension names."""
         write_atomically(path, self.encode(Path(path).suffix, quality))
+
+
+def save_with_pillow(
+    image: Image.Image,
+    format: str,
+    quality: int | None,
+    profile: bytes | None,
+    credit: Credit,
+    threads: int,
+    **more: Any,
+) -> bytes:
+    """Return a JPEG, WebP, AVIF or TIFF file with our settings, and ``more`` of Pillow's."""
+    settings: dict[str, dict[str, Any]] = {
+        "JPEG": {"quality": quality or 90},
+        "WEBP": {"quality": quality or 90, "lossless": quality == 100},
+        "AVIF": {"quality": quality or 75, "speed": 8, "max_threads": threads},
+        "TIFF": {"compression": "tiff_adobe_deflate"},
+    }
+    options = settings[format] | credit.save_options(format) | more
+    if profile:
+        options["icc_profile"] = profile
+    file = io.BytesIO()
+    try:
+        image.save(file, format, **options)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise StorageError(f"cannot be encoded as {format}: {cause(error)}") from error
+    return file.getvalue()
