@@ -2,11 +2,7 @@
 
 import os
 
-for _name in (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "OPENCV_FOR_THREADS_NUM",
-    "VIPS_CONCURRENCY",
-):
-    os.environ[_name] = "1"
+from workbench.threads import use_one_thread
+
+use_one_thread()
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # For commands that import it without Popout.

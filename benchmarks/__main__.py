@@ -17,10 +17,11 @@ from skimage.segmentation import slic
 
 import popout
 from benchmarks.actions import thumbnail
-from benchmarks.common import copies, large_photo, race, run_parts, table, timed
+from benchmarks.common import copies, large_photo, run_parts, table, timed
 from benchmarks.service import post_all
 from popout.actions import ACTIONS
 from tests.programs import POPOUT, serving
+from workbench.timing import race
 
 BATCHES = {0.1: 100, 2: 20, 24: 4}
 """Photos in a batch, by megapixels."""

@@ -11,8 +11,10 @@ import smartcrop
 from PIL import Image
 
 import popout
-from benchmarks.common import DATA, large_photo, pairs, race, run_parts, table
-from experiments.studies.carving import share_removed
+from benchmarks.common import large_photo, pairs, run_parts, table
+from workbench.carving import share_removed
+from workbench.data import DATA
+from workbench.timing import race
 
 pyvips.cache_set_max(0)  # Or it would answer repeated calls from memory.
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks.common import DATA, copies, run_parts, table, timed
+from benchmarks.common import copies, run_parts, table, timed
 from tests.programs import POPOUT, cluster
+from workbench.data import DATA
 
 PHOTOS = sorted((DATA / "ECSSD" / "images").glob("*.jpg"))
 LOOP = """

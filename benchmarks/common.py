@@ -5,22 +5,18 @@ from __future__ import annotations
 import argparse
 import itertools
 import math
-import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-ROOT = Path(__file__).parent.parent
-DATA = Path(os.environ.get("POPOUT_DATA", ROOT.parent / "shared" / "data"))
+from workbench.data import DATA
 
 
 def pairs(name: str = "ECSSD", count: int | None = None) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -35,22 +31,6 @@ def pairs(name: str = "ECSSD", count: int | None = None) -> list[tuple[np.ndarra
         )
         for photo, mask in zip(photos, masks, strict=True)
     ]
-
-
-def race(
-    runners: Mapping[str, Callable[[Any], object]], inputs: Sequence[Any], rounds: int = 3
-) -> dict[str, float]:
-    """Mean seconds for one input. The runners take turns, and each one's median round counts."""
-    times: dict[str, list[float]] = {name: [] for name in runners}
-    for run in runners.values():
-        run(inputs[0])
-    for _ in range(rounds):
-        for name, run in runners.items():
-            started = time.perf_counter()
-            for item in inputs:
-                run(item)
-            times[name].append((time.perf_counter() - started) / len(inputs))
-    return {name: statistics.median(found) for name, found in times.items()}
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -13,8 +13,10 @@ from scipy.stats import spearmanr
 from skimage.segmentation import slic
 
 import popout
-from benchmarks.common import DATA, large_photo, pairs, race, run_parts, table, timed
+from benchmarks.common import large_photo, pairs, run_parts, table, timed
 from popout.evaluation import Tally
+from workbench.data import DATA
+from workbench.timing import race
 
 METHODS = ("guided", "network", "ranking", "mr")
 

@@ -13,11 +13,12 @@ import py_sod_metrics as peer
 from skimage import segmentation
 
 import popout
-from benchmarks.common import pairs, race, table
+from benchmarks.common import pairs, table
 from popout.evaluation import score
 from popout.image.colour import lab_planes
 from popout.image.resample import to_bytes
 from popout.regions.felzenszwalb import felzenszwalb
+from workbench.timing import race
 
 
 def their_scores(saliency: np.ndarray, mask: np.ndarray) -> dict[str, float]:

@@ -14,21 +14,22 @@ from scipy.spatial import KDTree
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import popout
-from benchmarks.common import DATA, pairs, race, run_parts, table
+from benchmarks.common import pairs, run_parts, table
+from popout.datasets import map_photos
 from popout.detectors.mil import em_dd
 from popout.detectors.mil.bagging import Bagging, reduced
 from popout.evaluation import Dataset, Sample, evaluate, load_dataset
-from popout.evaluation.curves import f_measure
 from popout.features import boundary
 from popout.features.textons import texton_map
 from popout.image.colour import lab_planes
 from popout.image.resample import resize, size_of
 from popout.mil import APR, EMDD, BagSVM, InstSVM
+from popout.scoring.measures.curves import f_measure
 from popout.training import Training, train
-from popout.training.examples import Describer
+from popout.training.examples import ExampleMaker
 from popout.training.fitting import fit
-from popout.training.procedure import describe
-from recipes.mil.cues import bsds
+from workbench.data import DATA, bsds
+from workbench.timing import race
 
 SETS = ("musk1", "musk2", "elephant", "fox", "tiger")
 PUBLISHED = {
@@ -157,12 +158,12 @@ def speed(_: Path) -> None:
 
     def training(count: int) -> dict[str, float]:
         """Seconds for the two steps of ``train``. The learners share one run of the first."""
-        started, describer = time.perf_counter(), Describer(Bagging(), em_dd().model.cues)
-        examples = list(describe(duts.subset(count), describer, jobs=1)[0].values())
+        started, maker = time.perf_counter(), ExampleMaker(Bagging(), em_dd().model.cues)
+        examples = list(map_photos(maker, duts.subset(count).samples, jobs=1)[0].values())
         features, taken = time.perf_counter() - started, {}
         for name in METHODS:
             started = time.perf_counter()
-            fit(Training(learner=name).configured({})[0], examples, describer)
+            fit(Training(learner=name).configured({})[0], examples, maker)
             taken[name] = features + time.perf_counter() - started
         return taken
 

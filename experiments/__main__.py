@@ -9,12 +9,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.common import DATA
 from experiments import studies
-from experiments.lab import Lab
+from experiments.study_run import StudyRun
 from popout.cli.console import say
 from popout.cli.flags import add_workers
 from popout.errors import PopoutError
+from workbench.data import DATA
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,10 +44,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if unknown := [name for name in chosen if name not in found]:
         parser.error(f"{unknown[0]} is not one of {', '.join(found)}")
     for name in chosen:
-        lab = Lab(name, argparse.Namespace(**settings))
+        study = StudyRun(name, argparse.Namespace(**settings))
         try:
-            lab.write(f"## {titles[name]}")
-            found[name].run(lab)
+            study.write(f"## {titles[name]}")
+            found[name].run(study)
         except PopoutError as error:
             say(f"{name}: {error}")
             status = 1

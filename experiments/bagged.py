@@ -8,18 +8,20 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from benchmarks.common import DATA
-from experiments.lab import Lab
-from popout._types import Array, Pixels
+from experiments.study_run import StudyRun
+from popout._arrays import Floats
+from popout._types import Pixels
+from popout.datasets import map_photos
 from popout.detectors.mil import MultipleInstance, em_dd
 from popout.detectors.mil.bagging import Bagged, Bagging, Cues
 from popout.evaluation import load_dataset, plots
-from popout.evaluation.curves import f_measure
 from popout.mil.bags import Bags
+from popout.scoring.measures.curves import f_measure
 from popout.training import Training
-from popout.training.examples import Describer, Example
+from popout.training.examples import Example, ExampleMaker
 from popout.training.fitting import fit
-from popout.training.procedure import LEARNERS, describe
+from popout.training.procedure import LEARNERS
+from workbench.data import DATA
 
 METHODS = ("mil", "mil-bag-svm", "mil-inst-svm", "mil-apr")
 MEASURES = ("max_f_of_means", "adaptive_f_05_of_means", "auc", "mae")
@@ -28,7 +30,7 @@ MEASURES = ("max_f_of_means", "adaptive_f_05_of_means", "auc", "mae")
 class Projected(MultipleInstance):
     """A detector whose six features are multiplied by a matrix before they are scored."""
 
-    projection: Array
+    projection: Floats
 
     def bagged(self, rgb: Pixels, cues: Cues) -> Bagged:
         parameters = {o.name: getattr(self, o.name) for o in self.options()}
@@ -43,7 +45,7 @@ def _bagged(pixels: bytes, shape: tuple[int, ...], bagging: Bagging) -> Bagged:
     return bagging.bagged(np.frombuffer(pixels, np.uint8).reshape(shape), _cues())
 
 
-def _projected(bags: Bags, projection: Array) -> Bags:
+def _projected(bags: Bags, projection: Floats) -> Bags:
     return Bags(bags.instances @ projection, bags.sizes)
 
 
@@ -52,39 +54,41 @@ def _cues() -> Cues:
     return em_dd().model.cues
 
 
-class Lessons:
+class TrainingBags:
     """The shipped models' 200 DUTS-TR photos as bags, under some parameters of ``mil``."""
 
-    def __init__(self, lab: Lab, **parameters: object) -> None:
-        self.describer = Describer(Bagging(**parameters), _cues())
+    def __init__(self, study: StudyRun, **parameters: object) -> None:
+        self.maker = ExampleMaker(Bagging(**parameters), _cues())
         photos = load_dataset(DATA / "DUTS-TR").subset(200)
-        workers = {"jobs": lab.settings.jobs, "scheduler": lab.settings.scheduler}
-        self.examples: list[Example] = list(describe(photos, self.describer, **workers)[0].values())
+        workers = {"jobs": study.settings.jobs, "scheduler": study.settings.scheduler}
+        self.examples: list[Example] = list(
+            map_photos(self.maker, photos.samples, **workers)[0].values()
+        )
 
-    def detector(self, learner: str = "emdd", projection: Array | None = None) -> Projected:
+    def detector(self, learner: str = "emdd", projection: Floats | None = None) -> Projected:
         """Train on all six features, or on their product with a 6×6 matrix."""
         matrix = np.eye(6) if projection is None else projection
         examples = [e._replace(segments=_projected(e.segments, matrix)) for e in self.examples]
-        found = fit(Training(learner=learner).configured({})[0], examples, self.describer)
-        parameters = dataclasses.asdict(self.describer.bagging)
+        found = fit(Training(learner=learner).configured({})[0], examples, self.maker)
+        parameters = dataclasses.asdict(self.maker.bagging)
         return Projected(model=found.model, projection=matrix, **parameters)
 
 
-def compare(lab: Lab, detectors: Mapping[str, MultipleInstance]) -> None:
+def compare(study: StudyRun, detectors: Mapping[str, MultipleInstance]) -> None:
     """Show each detector's figures and its precision–recall curve."""
-    results = lab.compare(detectors)
-    lab.show(results, MEASURES)
+    results = study.compare(detectors)
+    study.show(results, MEASURES)
     (axes,) = plots.panels()
     plots.precision_recall(axes, results)
-    lab.plot(axes)
+    study.plot(axes)
 
 
-def compare_averaged(lab: Lab, variants: Mapping[str, tuple[Lessons, Array]]) -> None:
+def compare_averaged(study: StudyRun, variants: Mapping[str, tuple[TrainingBags, Floats]]) -> None:
     """Train all four learners on each variant, and average their curves as the paper does."""
-    results = lab.compare(
+    results = study.compare(
         {
-            f"{label}, {learner}": lessons.detector(learner, projection)
-            for label, (lessons, projection) in variants.items()
+            f"{label}, {learner}": bags.detector(learner, projection)
+            for label, (bags, projection) in variants.items()
             for learner in LEARNERS
         }
     )
@@ -97,8 +101,8 @@ def compare_averaged(lab: Lab, variants: Mapping[str, tuple[Lessons, Array]]) ->
         each = [one.summary["max_f_of_means"] for one in four]
         rows.append([label, *each, float(f_measure(precision, recall).max())])
         axes.plot(recall, precision, label=label)
-    lab.write(f"{results.dataset}: {len(results.photos)} photos")
-    lab.table(rows)
+    study.write(f"{results.dataset}: {len(results.photos)} photos")
+    study.table(rows)
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1))
     axes.legend(fontsize=8, loc="lower left")
-    lab.plot(axes)
+    study.plot(axes)

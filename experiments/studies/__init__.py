@@ -1,1 +1,1 @@
-"""One module a study. Its docstring is its title, and ``run(lab)`` does it with a ``Lab``."""
+"""One module a study. Its docstring is its title, and ``run(study)`` takes a ``StudyRun``."""

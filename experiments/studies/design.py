@@ -1,8 +1,8 @@
 """Ranking Saliency, Fig. 10: the design options"""
 
 import popout
-from experiments.lab import Lab
-from experiments.makers import stage
+from experiments.map_functions import stage
+from experiments.study_run import StudyRun
 from popout.evaluation import plots
 
 PANELS = {
@@ -17,18 +17,18 @@ PANELS = {
 }
 
 
-def run(lab: Lab) -> None:
+def run(study: StudyRun) -> None:
     changes = {"default": {}} | {k: v for panel in PANELS.values() for k, v in panel.items()}
-    results = lab.compare({k: popout.detector("ranking", **v) for k, v in changes.items()})
-    lab.show(results)
+    results = study.compare({k: popout.detector("ranking", **v) for k, v in changes.items()})
+    study.show(results)
     first = {
         "sides apart, product": stage("background"),
         "sides together": stage("background", separate_sides=False),
         **{f"sides apart, {op}": stage("background", operator=op) for op in ("sum", "min", "max")},
     }
-    sides = lab.compare(maps=first, part="sides")
-    lab.write("The first stage alone:")
-    lab.show(sides)
+    sides = study.compare(maps=first, part="sides")
+    study.write("The first stage alone:")
+    study.show(sides)
 
     *axes, last, unused = plots.panels(3, 2, (3.8, 3.2))
     for one, (title, panel) in zip(axes, PANELS.items(), strict=True):
@@ -37,4 +37,4 @@ def run(lab: Lab) -> None:
     plots.precision_recall(last, sides)
     last.set_title("Border queries, first stage")
     unused.remove()
-    lab.plot(last)
+    study.plot(last)

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from experiments.lab import Lab
-from popout._types import Array, Pixels
+from experiments.study_run import StudyRun
+from popout._arrays import Floats
+from popout._types import Pixels
 from popout.evaluation import tables
 
 
-def centre(rgb: Pixels) -> Array:
+def centre(rgb: Pixels) -> Floats:
     """A Gaussian that ignores the photo, with σ a quarter of each side: the mark to beat."""
     profile = np.exp(-0.5 * np.linspace(-2, 2, 64) ** 2)
     return np.outer(profile, profile)
 
 
-def run(lab: Lab) -> None:
+def run(study: StudyRun) -> None:
     methods = ["ranking", "mr", "rc", "sr", "itti", "gbvs", centre]
-    results = lab.compare(methods, dataset=lab.fixations)
-    lab.show(results, tables.shown(results, None))
+    results = study.compare(methods, dataset=study.fixations)
+    study.show(results, tables.shown(results, None))

@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from experiments.bagged import Lessons, compare_averaged
-from experiments.lab import Lab
+from experiments.bagged import TrainingBags, compare_averaged
+from experiments.study_run import StudyRun
 from popout.detectors.mil.bagging import FEATURES
 
 
-def run(lab: Lab) -> None:
+def run(study: StudyRun) -> None:
     high = np.diag([float(name == "boundary") for name in FEATURES])
     groups = {"low": np.eye(6) - high, "high": high, "low + high": np.eye(6)}
     # The mid-level feature is the centre-prone prior: near support, and the border rule.
-    priors = {"": Lessons(lab, mu=1, support=1e6, smoothing=0), " + mid": Lessons(lab)}
+    priors = {
+        "": TrainingBags(study, mu=1, support=1e6, smoothing=0),
+        " + mid": TrainingBags(study),
+    }
     compare_averaged(
-        lab,
+        study,
         {
-            name + prior: (lessons, kept)
-            for prior, lessons in priors.items()
+            name + prior: (bags, kept)
+            for prior, bags in priors.items()
             for name, kept in groups.items()
         },
     )

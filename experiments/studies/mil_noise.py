@@ -6,17 +6,17 @@ import numpy as np
 
 import popout
 from experiments.bagged import METHODS
-from experiments.lab import Lab
-from experiments.makers import BASELINES
+from experiments.map_functions import BASELINES
+from experiments.study_run import StudyRun
 from popout.evaluation import Sample, plots
-from popout.evaluation.contenders import Maker
 from popout.image.read import read
 from popout.image.resample import to_bytes
+from popout.scoring.contenders import MapFunction
 
 DECIBELS = (20, 60)
 
 
-def noisy(method: str, decibels: float) -> Maker:
+def noisy(method: str, decibels: float) -> MapFunction:
     """A method's map of the photo with noise this far below its mean squared value."""
 
     def make(sample: Sample):
@@ -29,22 +29,22 @@ def noisy(method: str, decibels: float) -> Maker:
     return make
 
 
-def run(lab: Lab) -> None:
+def run(study: StudyRun) -> None:
     names = [*METHODS, *BASELINES]
     makers = {f"{name}, {level} dB": noisy(name, level) for name in names for level in DECIBELS}
-    results = lab.compare(names, makers)
+    results = study.compare(names, makers)
     f = {label: np.array(found.scores["mean_f"]) for label, found in results.methods.items()}
     changes = {level: [f[f"{n}, {level} dB"] - f[n] for n in names] for level in DECIBELS}
-    lab.write(f"The change in each of {len(results.photos)} photos' mean F: median (quartiles).")
+    study.write(f"The change in each of {len(results.photos)} photos' mean F: median (quartiles).")
     cells = [
         ["{:+.3f} ({:+.3f} to {:+.3f})".format(*np.percentile(one, [50, 25, 75])) for one in every]
         for every in changes.values()
     ]
-    lab.table(
+    study.table(
         [["method", *(f"{level} dB" for level in DECIBELS)], *zip(names, *cells, strict=True)]
     )
     for axes, level in zip(plots.panels(2, size=(5.4, 3.4)), DECIBELS, strict=True):
         axes.boxplot(changes[level], flierprops={"markersize": 2})
         axes.set_xticks(range(1, len(names) + 1), names, rotation=30, ha="right")
         axes.set(title=f"{level} dB", ylabel="Change in mean F")
-    lab.plot(axes)
+    study.plot(axes)

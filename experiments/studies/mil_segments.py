@@ -1,7 +1,7 @@
 """MIL saliency, section VI-C: mean shift's bandwidths and smallest region"""
 
-from experiments.bagged import Lessons, compare
-from experiments.lab import Lab
+from experiments.bagged import TrainingBags, compare
+from experiments.study_run import StudyRun
 
 NAMES = ("spatial_bandwidth", "colour_bandwidth", "min_region")
 CHOICES = (
@@ -15,6 +15,9 @@ CHOICES = (
 )
 
 
-def run(lab: Lab) -> None:
+def run(study: StudyRun) -> None:
     settings = {str(values): dict(zip(NAMES, values, strict=True)) for values in CHOICES}
-    compare(lab, {label: Lessons(lab, **chosen).detector() for label, chosen in settings.items()})
+    compare(
+        study,
+        {label: TrainingBags(study, **chosen).detector() for label, chosen in settings.items()},
+    )

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 import popout
-from experiments.lab import Lab
-from experiments.makers import analysed
-from popout._types import Array
+from experiments.map_functions import analysed
+from experiments.study_run import StudyRun
+from popout._arrays import Floats
 from popout.detectors.ranking import Scene
 from popout.evaluation import Sample, plots
 from popout.image.resample import resize, size_of, stretch
@@ -15,7 +15,7 @@ from popout.image.resample import resize, size_of, stretch
 PAIRS = ("object–object", "background–background", "object–background")
 
 
-def statistics(sample: Sample) -> Array | None:
+def statistics(sample: Sample) -> Floats | None:
     """(low or mid level, mean or variance, pair of classes); None without two nodes of each."""
     analysis, scene = _scene(sample)
     mask = resize(sample.mask().astype(np.float32), size_of(analysis.working))
@@ -34,7 +34,7 @@ def statistics(sample: Sample) -> Array | None:
     return np.array(found)
 
 
-def row_sums(sample: Sample) -> Array:
+def row_sums(sample: Sample) -> Floats:
     """Fig. 8b: the map when every superpixel is a query."""
     analysis, scene = _scene(sample)
     found = np.zeros(analysis.working.shape[:2], np.float32)
@@ -49,8 +49,8 @@ def _scene(sample: Sample) -> tuple[popout.Analysis, Scene]:
     return analysis, Scene(method, np.ascontiguousarray(analysis.working[analysis.content.window]))
 
 
-def run(lab: Lab) -> None:
-    found = np.array([values for values in lab.each(statistics) if values is not None])
+def run(study: StudyRun) -> None:
+    found = np.array([values for values in study.each(statistics) if values is not None])
     if not len(found):
         raise popout.DataError("no photo has two superpixels of object and two of background")
     (low, low_variance), (mid, mid_variance) = found.transpose(1, 2, 3, 0)
@@ -63,14 +63,16 @@ def run(lab: Lab) -> None:
     }
     groups = {"Mean relevance": margins, "Its margin": gains, "Its variance": calmer}
 
-    lab.write(f"{len(found)} of {len(lab.dataset)} photos. The paper expects each ratio above 1.")
+    study.write(
+        f"{len(found)} of {len(study.dataset)} photos. The paper expects each ratio above 1."
+    )
     rows = [
         [f"{title}: {name}", f"{np.median(ratios):.2f}", f"{np.mean(ratios > 1):.0%}"]
         for title, group in groups.items()
         for name, ratios in group.items()
     ]
-    lab.table([["ratio", "median", "photos above 1"], *rows])
-    lab.show(lab.compare(["ranking"], {"row sums of A": row_sums}))
+    study.table([["ratio", "median", "photos above 1"], *rows])
+    study.show(study.compare(["ranking"], {"row sums of A": row_sums}))
     for axes, (title, group) in zip(plots.panels(3, size=(4.2, 3.4)), groups.items(), strict=True):
         for name, ratios in group.items():
             axes.semilogy(np.linspace(0, 100, len(ratios)), np.sort(ratios), label=name)
@@ -79,4 +81,4 @@ def run(lab: Lab) -> None:
         axes.set(ylim=(0.1, 100))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.legend(fontsize=8, loc="upper left", frameon=False)
-    lab.plot(axes)
+    study.plot(axes)

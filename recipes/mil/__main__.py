@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from benchmarks.common import DATA
+from popout.datasets import load_dataset
 from popout.detectors.mil import SHIPPED
-from popout.evaluation import load_dataset
 from popout.training import train
 from popout.training.procedure import LEARNERS
-from recipes.mil.cues import bsds, learn_cues
+from recipes.mil.cues import learn_cues
+from workbench.data import DATA, bsds
 
 PHOTOS = 200
 

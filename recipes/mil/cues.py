@@ -2,30 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.io import loadmat
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
 from popout.detectors.mil.bagging import Cues, reduced
 from popout.features import boundary, textons
 from popout.image.colour import lab_planes
-from popout.image.read import read
 
 PIXELS = 1500
 """How many are drawn from each photo."""
-
-
-def bsds(data: Path, part: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each photo, with the boundaries that people drew on it as bool (people, H, W)."""
-    for photo in sorted((data / "BSDS500" / "images" / part).iterdir()):
-        truth = data / "BSDS500" / "groundTruth" / part / f"{photo.stem}.mat"
-        people = loadmat(truth)["groundTruth"][0]
-        yield read(photo).pixels(), np.array([p["Boundaries"][0, 0] for p in people], bool)
 
 
 def learn_cues(photos: Sequence[tuple[np.ndarray, np.ndarray]]) -> Cues:

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -68,3 +69,34 @@ def test_help_loads_no_heavy_library():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "--save-maps" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("option", "file"),
+    [
+        ("--scores notes.csv", "notes.csv"),
+        ("--table notes.csv", "notes.csv"),
+        ("--json notes.txt", "notes.txt"),
+        ("--report notes.html", "notes.html"),
+        ("--save-maps out", "out/lc/b.png"),
+    ],
+)
+def test_a_users_file_is_kept_unless_overwrite_and_ours_is_remade(run, put, tmp_path, option, file):
+    path, command = put(file, "mine"), f"discs --method lc --jobs 1 {option}"
+    status, printed, said = run(command)
+    assert (status, printed, path.read_bytes()) == (1, "", b"mine")
+    assert "--overwrite" in said
+    assert not (tmp_path / "out/lc/a.png").exists()
+    assert run(f"{command} --overwrite")[0] == run(command)[0] == 0
+    assert path.read_bytes() != b"mine"
+
+
+def test_several_data_sets_with_mattes_make_one_table_that_their_json_repeats(run, discs, tmp_path):
+    shutil.copytree(discs, tmp_path / "more")
+    options = "--measures soft_iou,edge_error"
+    status, printed, _ = run(f"discs more --method ft --jobs 1 --json r.json {options}")
+    rows = [line.split()[:2] for line in printed.splitlines() if " ft " in line]
+    assert (status, rows) == (0, [["discs", "ft"], ["more", "ft"]])
+    assert printed.count("soft IoU") == 1
+    assert run(f"r.json {options}")[:2] == (0, printed)
+    assert "--overwrite" in run("discs --method ft --json r.json")[2]

@@ -148,3 +148,12 @@ def test_consensus_needs_more_than_half_and_counts_a_person_once():
     left, wide, middle = Box(-5, 0, 4, 1), Box(2, 0, 99, 1), Box(3, 0, 6, 1)
     assert np.flatnonzero(consensus([[left], [wide], [middle]], (9, 1))).tolist() == [2, 3, 4, 5]
     assert np.flatnonzero(consensus([[left, left], [wide]], (9, 1))).tolist() == [2, 3]
+
+
+def test_boxes_on_some_photos_do_not_hide_fixations_on_all(put, tmp_path):
+    put("a.jpg", PICTURE)
+    put("faces.csv", "image,left,top,right,bottom\na,1,2,3,4\n")
+    put("gaze.csv", "image,x,y\na,2,3\nb,4,5\n")
+    assert load_dataset(tmp_path).kind == "boxes"
+    put("b.jpg", PICTURE)
+    assert load_dataset(tmp_path).kind == "fixations"

@@ -3,6 +3,7 @@ import csv
 import dataclasses
 import html.parser
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -37,7 +38,7 @@ def test_a_file_of_version_1_still_loads():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"format": "other"}, "not a file of Popout's"),
         ({"methods": {"a": {}}}, "damaged"),
         ({"methods": {}}, "damaged"),
@@ -85,9 +86,20 @@ def test_the_report_is_one_file_in_which_names_stay_text(results, tmp_path):
     assert "script" not in page.tags
     assert name in page.text
     kinds = [link.partition(";")[0] for link in page.links]
-    assert kinds == ["data:image/svg+xml"] * 3 + ["data:image/jpeg"] * 4
+    assert kinds == ["data:image/svg+xml"] * 3 + ["data:image/jpeg"] * 8
     plot = ElementTree.fromstring(base64.b64decode(page.links[0].partition(",")[2]))
     assert name[-20:] in "".join(plot.itertext())
 
     save_report(dataclasses.replace(results, pictures=None), tmp_path / "r.html")
     assert len(Page(tmp_path / "r.html").links) == 3
+
+
+def test_the_report_shows_each_methods_worst_photo_beside_the_others_maps(discs, tmp_path):
+    def failing_on(name):
+        return lambda sample: sample.mask() ^ (sample.name == name)
+
+    results = evaluate(discs, maps={"one": failing_on("b"), "two": failing_on("c")}, jobs=1)
+    save_report(results, tmp_path / "r.html")
+    text = re.sub(r"\s+", " ", Page(tmp_path / "r.html").text)
+    assert re.search(r"Worst photos for one, by wF b photo ground truth one: 0\.\d+ two: 1", text)
+    assert re.search(r"Worst photos for two, by wF c photo ground truth one: 1\.000 two: 0", text)

@@ -11,8 +11,9 @@ from popout.detectors.mil import em_dd
 from popout.features import boundary, textons
 from popout.features.contrast import COLOUR_SPACES, colour_contrast, contrast, scale_contrast
 from popout.image.colour import lab_planes
-from recipes.mil.cues import bsds, learn_cues
+from recipes.mil.cues import learn_cues
 from tests.scenes import disc, scene
+from workbench.data import bsds
 
 
 def everywhere(shape):

@@ -1,11 +1,14 @@
 """The contract that every learner keeps."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
@@ -113,3 +116,24 @@ def test_misuse_is_refused(learner):
     for name in learner.get_params().keys() - {"random_state"}:
         with pytest.raises(OptionError, match=f"{name}: expected"):
             clone(learner).set_params(**{name: -1}).fit(bags, labels)
+
+
+def test_scikit_learns_choice_of_output_changes_nothing(learner):
+    bags, labels = planted()
+    expected = clone(learner).fit(bags, labels).decision_function(bags)
+    with config_context(transform_output="pandas"):
+        np.testing.assert_array_equal(learner.fit(bags, labels).decision_function(bags), expected)
+
+
+def test_without_scikit_learn_detection_works_and_learning_names_the_extra(samples):
+    code = """
+import sys
+sys.modules["sklearn"] = None
+import popout, popout.evaluation, pytest
+assert popout.cutout(sys.argv[1], method="mil")[..., 3].any()
+with pytest.raises(popout.MissingExtraError, match="train"):
+    from popout.mil import APR
+with pytest.raises(popout.MissingExtraError, match="train"):
+    popout.training.train("absent")
+"""
+    subprocess.run([sys.executable, "-c", code, samples / "coffee.jpg"], check=True)

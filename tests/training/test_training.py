@@ -11,7 +11,7 @@ from popout.detectors.mil.bagging import Bagging
 from popout.evaluation import Sample, load_dataset
 from popout.mil import BagSVM
 from popout.training import Training, train
-from popout.training.examples import Describer
+from popout.training.examples import ExampleMaker
 from tests.scenes import disc, encoded, iou, scene
 
 
@@ -83,9 +83,9 @@ def test_ground_truth_follows_a_large_photo_into_its_bars(tmp_path):
         bars = [(100, 100)] + [(0, 0)] * (large.ndim - 1)
         Image.fromarray(np.pad(large, bars)).save(tmp_path / name)
     box = popout.Box(*(5 * np.array(box) + [0, 100, 0, 100]))
-    describer = Describer(Bagging(), em_dd().model.cues)
+    maker = ExampleMaker(Bagging(), em_dd().model.cues)
     for truth in ({"mask_file": tmp_path / "mask.png"}, {"boxes": ((box,),)}):
-        example = describer(Sample("a", "a.png", tmp_path / "a.png", **truth))
+        example = maker(Sample("a", "a.png", tmp_path / "a.png", **truth))
         on_the_left = example.segments.instances[:, 0] < 0.35
         assert np.mean(example.marked == on_the_left) > 0.97
         labels = {(bool(bag[:, 0].mean() < 0.35), label) for bag, label in example.labelled()}
@@ -144,3 +144,14 @@ def test_products_on_a_plain_background_train_by_default(tmp_path):
     detector = popout.training.train(tmp_path, set_aside=0, jobs=1).detector
     assert detector.mu == 0.04
     assert iou(popout.mask(scene(disc()), method=detector), disc()) > 0.9
+
+
+def test_the_model_replaces_a_users_file_only_with_overwrite(tmp_path, capsys):
+    (tmp_path / "set").mkdir()
+    holiday = tmp_path / "holiday.jpg"
+    holiday.write_bytes(b"mine")
+    command = ["train", str(fill(tmp_path / "set", count=1)), "-o", str(holiday), "--set-aside=0"]
+    assert (main(command), holiday.read_bytes()) == (1, b"mine")
+    assert "fitting" not in capsys.readouterr().err
+    assert main([*command, "--overwrite"]) == main(command) == 0
+    assert popout.detector(holiday).mu == 0.04

@@ -1,28 +1,24 @@
-"""``popout eval``: score methods and folders of maps on a data set."""
+"""``popout eval``: score methods and folders of maps on data sets."""
 
 from __future__ import annotations
 
 import argparse
 import sys
-from pathlib import Path
 
-from popout import evaluation
-from popout._options import choice, listed, number, parsed
 from popout.cli import flags
 from popout.cli.console import progress, say
-from popout.detectors import DEFAULT, Detector, detector
-from popout.errors import OptionError, require
-from popout.evaluation import Results, Rules
-from popout.evaluation.comparison import protect
-from popout.evaluation.contenders import named
-from popout.evaluation.layouts import KINDS
-from popout.evaluation.measures import MEASURES, columns, measures_of
-from popout.evaluation.tables import table_format
+from popout.datasets import KINDS
+from popout.detectors import DEFAULT
+from popout.evaluation import Job, Rules, table
+from popout.evaluation.job import notices
+from popout.scoring.measures.catalogue import MEASURES
 
 
 def configure(parser: argparse.ArgumentParser, name: str) -> None:
     """Add the arguments."""
-    parser.add_argument("dataset", metavar="DATASET", help="a folder, or results saved by --json")
+    parser.add_argument(
+        "datasets", nargs="+", metavar="DATASET", help="folders, or results saved by --json"
+    )
     several = {"action": "append", "default": []}
     groups: dict[str, list[tuple[str, str, str, dict]]] = {
         "what to compare": [
@@ -53,6 +49,7 @@ def configure(parser: argparse.ArgumentParser, name: str) -> None:
         group = parser.add_argument_group(title)
         for flag, form, text, settings in arguments:
             group.add_argument(flag, metavar=form, help=text, **settings)
+    group.add_argument("--overwrite", action="store_true", help="let outputs replace other files")
     flags.add_options(parser.add_argument_group("rules"), Rules.options())
     flags.add_parameters(parser)
     flags.add_workers(parser)
@@ -60,72 +57,30 @@ def configure(parser: argparse.ArgumentParser, name: str) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Check every option first, then score, save and print."""
-    measures = parsed("measures", listed(choice(*MEASURES)), arguments.measures or ())
-    for path in arguments.table:
-        table_format(path)
-    if arguments.report:
-        require("matplotlib", "report")
-    outputs = [p for p in (arguments.json, arguments.report, arguments.scores) if p]
-    outputs += arguments.table
-    if Path(arguments.dataset).suffix.lower() == ".json":
-        if arguments.method or arguments.maps or arguments.save_maps:
-            raise OptionError(f"{arguments.dataset}: saved results take no methods or maps")
-        protect([arguments.dataset], outputs)
-        results = Results.load(arguments.dataset)
-    else:
-        results = _evaluate(arguments, outputs, measures)
-
-    for line in (*results.left_out.values(), *results.notes()):
-        say(line)
-    try:  # Whatever fails, hours of figures are not lost.
-        if arguments.json:
-            results.save(arguments.json)
-        if arguments.scores:
-            evaluation.save_scores(results, arguments.scores)
-        for path in arguments.table:
-            evaluation.save_table(results, path, measures)
-        if arguments.report:
-            evaluation.save_report(results, arguments.report, measures)
-    finally:
-        sys.stdout.write(evaluation.table(results, "text", measures))
-    return 0
-
-
-def _evaluate(arguments: argparse.Namespace, outputs: list[str], measures: list[str]) -> Results:
-    rules = flags.given_options(arguments, Rules.options())
-    limit = arguments.limit and parsed("limit", number(1, whole=True), arguments.limit)
-    methods = _methods(arguments)
-    protect([model for model in arguments.method if Path(model).is_file()], outputs)
-    dataset = evaluation.load_dataset(
-        arguments.dataset,
+    job = Job(
+        arguments.datasets,
+        methods=arguments.method,
+        parameters=flags.parameters(arguments),
+        maps=arguments.maps,
         photos=arguments.photos,
         truth=arguments.truth,
         kind=arguments.kind,
-        keep_going=rules.get("keep_going", False),
+        limit=arguments.limit,
+        measures=arguments.measures,
+        json=arguments.json,
+        report=arguments.report,
+        table_files=arguments.table,
+        scores=arguments.scores,
+        save_maps=arguments.save_maps,
+        overwrite=arguments.overwrite,
+        **flags.given_options(arguments, Rules.options()),
     )
-    protect(dataset.files(), outputs)
-    columns(measures_of(dataset.kind), measures)
-    with progress(dataset.name) as report:
-        return evaluation.evaluate(
-            dataset.subset(limit),
-            methods,
-            arguments.maps,
-            save_maps=arguments.save_maps,
-            outputs=outputs,
-            jobs=arguments.jobs,
-            scheduler=arguments.scheduler,
-            progress=report,
-            **rules,
-        )
-
-
-def _methods(arguments: argparse.Namespace) -> dict[str, Detector]:
-    """The methods by label. ``--set`` changes each one that has the parameter."""
-    given = named(arguments.method or ([] if arguments.maps else [DEFAULT]))
-    methods = {label: detector(method) for label, method in given.items()}
-    for name, value in flags.parameters(arguments).items():
-        having = [k for k, m in methods.items() if any(o.name == name for o in m.options())]
-        if not having:
-            raise OptionError(f"set: none of the methods has a parameter {name}")
-        methods |= {label: methods[label].replace(**{name: value}) for label in having}
-    return methods
+    with progress("scoring") as report:
+        results = job.score(jobs=arguments.jobs, scheduler=arguments.scheduler, progress=report)
+    for line in notices(results):
+        say(line)
+    try:  # Whatever fails, hours of figures are not lost.
+        job.save(results)
+    finally:
+        sys.stdout.write(table(results, "text", job.measures))
+    return 0

@@ -8,8 +8,7 @@ import sys
 from popout import evaluation
 from popout.cli import flags
 from popout.cli.console import progress, say
-from popout.evaluation.comparison import protect
-from popout.training import Training, train
+from popout.training import Training, train_to_file
 
 
 def configure(parser: argparse.ArgumentParser, name: str) -> None:
@@ -19,6 +18,7 @@ def configure(parser: argparse.ArgumentParser, name: str) -> None:
     parser.add_argument("--photos", metavar="FOLDER", help="the photos, if no name tells")
     parser.add_argument("--truth", metavar="PATH", help="the masks or the table of boxes, likewise")
     parser.add_argument("--kind", choices=("masks", "boxes"), help="which to use, given both")
+    parser.add_argument("--overwrite", action="store_true", help="replace any file at MODEL")
     flags.add_options(parser, Training.options())
     flags.add_parameters(parser)
     flags.add_workers(parser)
@@ -26,22 +26,16 @@ def configure(parser: argparse.ArgumentParser, name: str) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Check every option first, then train, save, and print the scores."""
-    given, parameters = (
-        flags.given_options(arguments, Training.options()),
-        flags.parameters(arguments),
-    )
-    training = Training(**given)
-    training.configured(parameters)
-    where = {name: getattr(arguments, name) for name in ("photos", "truth", "kind")}
-    dataset = evaluation.load_dataset(arguments.dataset, keep_going=training.keep_going, **where)
-    protect(dataset.files(), [arguments.output])
-    given |= parameters | {"jobs": arguments.jobs, "scheduler": arguments.scheduler}
-    with progress(dataset.name) as report:
-        trained = train(dataset, progress=report, **given)
-    trained.save(arguments.output)
+    settings = flags.given_options(arguments, Training.options())
+    settings["parameters"] = flags.parameters(arguments)
+    for name in ("photos", "truth", "kind", "overwrite", "jobs", "scheduler"):
+        settings[name] = getattr(arguments, name)
+    with progress("training") as report:
+        trained = train_to_file(arguments.dataset, arguments.output, progress=report, **settings)
     for line in trained.left_out.values():
         say(f"left out: {line}")
-    say(f"{arguments.output}: learned from the {dataset.kind} of {len(trained.photos)} photos")
+    kind, count = trained.dataset.kind, len(trained.photos)
+    say(f"{arguments.output}: learned from the {kind} of {count} photos")
     if trained.results is not None:
         sys.stdout.write(f"Set aside from {evaluation.table(trained.results)}")
     return 0

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from popout.errors import printable, require
-from popout.evaluation.measures import MEASURES
-from popout.evaluation.results import Results
+from popout.scoring.measures.catalogue import MEASURES
+from popout.scoring.results import Results
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 """Okabe and Ito's, which colour-blind readers can tell apart."""

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from popout._arrays import Bools, Floats, Ints
 from popout._options import number
-from popout._types import Array
 from popout.mil.bags import Bags
 from popout.mil.base import Learner, balance
 from popout.mil.concepts import Rectangles
@@ -63,7 +63,14 @@ class APR(Learner):
         self.random_state = random_state
 
     def _learn(
-        self, bags: Bags, positive: Array, random: Any, *, starts: int, margin: float, **tails: Any
+        self,
+        bags: Bags,
+        positive: Bools,
+        random: np.random.RandomState,
+        *,
+        starts: int,
+        margin: float,
+        **tails: Any,
     ) -> Rectangles:
         # Sides are compared as shares of each feature's range, which suits a rectangle better.
         spans = np.maximum(np.ptp(bags.instances, axis=0), 1)
@@ -88,22 +95,22 @@ class APR(Learner):
         return Rectangles(found.centres[voters] * spans, found.tightness[voters] / spans)
 
 
-def _minimax_seed(bags: Bags) -> Array:
+def _minimax_seed(bags: Bags) -> Floats:
     """The instance nearest to the bounds that, feature by feature, every bag reaches."""
     ends = [bags.best(bags.instances).min(axis=0), -bags.best(-bags.instances).min(axis=0)]
     return bags.instances[_outside(bags.instances, *_bounds(np.array(ends))).sum(axis=1).argmin()]
 
 
-def _bounds(points: Array) -> tuple[Array, Array]:
+def _bounds(points: Floats) -> tuple[Floats, Floats]:
     return points.min(axis=0), points.max(axis=0)
 
 
-def _outside(points: Array, low: Array, high: Array) -> Array:
+def _outside(points: Floats, low: Floats, high: Floats) -> Floats:
     """How far each point lies beyond the bounds on each feature."""
     return np.abs(points - np.clip(points, low, high))
 
 
-def _grow(bags: Bags, seed: Array) -> Array:
+def _grow(bags: Bags, seed: Floats) -> Floats:
     """One instance of each bag, chosen greedily to keep the sum of the rectangle's sides small."""
     low = high = seed
     points, waiting, rest = np.empty((len(bags), len(seed))), np.arange(len(bags)), bags
@@ -118,7 +125,7 @@ def _grow(bags: Bags, seed: Array) -> Array:
     return _backfit(bags, points) if len(bags) > 1 else points
 
 
-def _backfit(bags: Bags, points: Array) -> Array:
+def _backfit(bags: Bags, points: Floats) -> Floats:
     """Let each bag that holds a side out choose again, given all the others."""
     members = bags.split(bags.instances)
     for _ in range(_BACKFITS):
@@ -131,7 +138,7 @@ def _backfit(bags: Bags, points: Array) -> Array:
     return points
 
 
-def _discriminating(outside: Array, margin: float) -> Array:
+def _discriminating(outside: Floats, margin: float) -> Ints:
     """Features that between them shut out every negative instance that any feature does."""
     shuts = (outside > 0) & (outside >= np.minimum(margin, outside.max(axis=1, keepdims=True)))
     chosen = []
@@ -141,7 +148,7 @@ def _discriminating(outside: Array, margin: float) -> Array:
     return np.sort(np.array(chosen, np.intp))
 
 
-def _widened(points: Array, tau: float, epsilon: float) -> tuple[Array, Array]:
+def _widened(points: Floats, tau: float, epsilon: float) -> tuple[Floats, Floats]:
     """The bounds that leave ``epsilon`` of a Gaussian density estimate outside, by bisection."""
     low, high = _bounds(points)
     sigma = np.maximum(high - low, _THINNEST) / 2 / ndtri((1 + tau) / 2)

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.optimize import minimize
 
+from popout._arrays import Bools, Floats
 from popout._options import number
-from popout._types import Array
 from popout.mil.bags import Bags
 from popout.mil.base import Learner, balance
 from popout.mil.concepts import Bumps, remoteness
@@ -58,7 +58,14 @@ class EMDD(Learner):
         self.max_iter, self.random_state = max_iter, random_state
 
     def _learn(
-        self, bags: Bags, positive: Array, random: Any, *, starts: int, keep: int, **settings: Any
+        self,
+        bags: Bags,
+        positive: Bools,
+        random: np.random.RandomState,
+        *,
+        starts: int,
+        keep: int,
+        **settings: Any,
     ) -> Bumps:
         found = [
             _climb(bags, positive, start, **settings)
@@ -71,8 +78,8 @@ class EMDD(Learner):
 
 
 def _climb(
-    bags: Bags, positive: Array, start: Array, penalty: float, max_iter: int
-) -> tuple[float, Array]:
+    bags: Bags, positive: Bools, start: Floats, penalty: float, max_iter: int
+) -> tuple[float, Floats]:
     """The least cost reached from ``start``, with its point and log s² as (2, d)."""
     first = np.concatenate([start, np.full(len(start), -np.log(2 * len(start)))])
     weights, guess, best = balance(positive), first, (np.inf, first)
@@ -91,8 +98,8 @@ def _climb(
 
 
 def _cost(
-    guess: Array, points: Array, positive: Array, weights: Array, first: Array, penalty: float
-) -> tuple[float, Array]:
+    guess: Floats, points: Floats, positive: Bools, weights: Floats, first: Floats, penalty: float
+) -> tuple[float, Floats]:
     """Equation (2) with one instance standing for each bag, and its gradient."""
     centre, logs = guess.reshape(2, -1)
     sharpness, gaps = np.exp(np.minimum(logs, 30)), points - centre
@@ -103,4 +110,4 @@ def _cost(
     drift = guess - first
     cost = weights @ np.where(positive, far, -np.log(miss)) + penalty * drift @ drift
     gradient = np.concatenate([-2 * sharpness * (slopes @ gaps), sharpness * (slopes @ squares)])
-    return cost, gradient + 2 * penalty * drift
+    return float(cost), gradient + 2 * penalty * drift

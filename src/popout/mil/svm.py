@@ -14,8 +14,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
 
+from popout._arrays import Bools, Floats, Ints
 from popout._options import Parser, choice, number
-from popout._types import Array
 from popout.mil.bags import Bags
 from popout.mil.base import Learner, balance
 from popout.mil.concepts import Bumps, Plane, Shape, chunks, remoteness
@@ -56,8 +56,8 @@ class _Machine(Learner):
     def _learn(
         self,
         bags: Bags,
-        positive: Array,
-        random: Any,
+        positive: Bools,
+        random: np.random.RandomState,
         *,
         kernel: str,
         C: float | None,
@@ -79,7 +79,7 @@ class _Machine(Learner):
             return Plane(unit * plane.weights, plane.offset)
         return Bumps(centres, sharpness, basis @ plane.weights, plane.offset)
 
-    def _alternate(self, bags: Bags, positive: Array, costs: Array, rounds: int) -> Plane:
+    def _alternate(self, bags: Bags, positive: Bools, costs: Floats, rounds: int) -> Plane:
         raise NotImplementedError
 
 
@@ -105,7 +105,7 @@ class BagSVM(_Machine):
         Chooses the landmarks.
     """
 
-    def _alternate(self, bags: Bags, positive: Array, costs: Array, rounds: int) -> Plane:
+    def _alternate(self, bags: Bags, positive: Bools, costs: Floats, rounds: int) -> Plane:
         wanted, others = bags.only(positive), bags.only(~positive)
         count, plane = len(wanted), _level(bags)
         sizes = np.concatenate([np.ones(count, int), others.sizes])
@@ -132,7 +132,7 @@ class InstSVM(_Machine):
     The parameters are those of :class:`BagSVM`. A bag's cost is shared among its instances.
     """
 
-    def _alternate(self, bags: Bags, positive: Array, costs: Array, rounds: int) -> Plane:
+    def _alternate(self, bags: Bags, positive: Bools, costs: Floats, rounds: int) -> Plane:
         free = labels = bags.spread(positive)
         costs, plane = bags.spread(costs / bags.sizes), _level(bags)
         for _ in range(rounds):
@@ -149,7 +149,7 @@ def _level(bags: Bags) -> Plane:
     return Plane(np.zeros(bags.instances.shape[1]), np.array(0.0))
 
 
-def _nystrom(points: Array, centres: Array, sharpness: Array) -> tuple[Array, Array]:
+def _nystrom(points: Floats, centres: Floats, sharpness: Floats) -> tuple[Floats, Floats]:
     """float32 rows whose dot products approximate the kernel, and the basis that made them."""
     values, vectors = eigh(np.exp(-remoteness(centres, centres, sharpness)))
     sound = values > 1e-7 * values[-1]
@@ -161,15 +161,15 @@ def _nystrom(points: Array, centres: Array, sharpness: Array) -> tuple[Array, Ar
 
 
 def _widest_margin(
-    rows: Array,
-    signs: Array,
-    costs: Array,
+    rows: Floats,
+    signs: Ints,
+    costs: Floats,
     start: Plane,
-    pick: Callable[[Array], Any] = lambda _: slice(None),
+    pick: Callable[[Floats], Any] = lambda _: slice(None),
 ) -> Plane:
     """Minimise ½‖w‖² + Σ cost · max(0, 1 − sign · score)² over the rows picked by their scores."""
 
-    def objective(guess: Array) -> tuple[float, Array]:
+    def objective(guess: Floats) -> tuple[float, Floats]:
         weights = guess[:-1]
         scores = rows @ weights.astype(np.float32)
         picked = pick(scores)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from popout._arrays import Bools, Floats, Ints
 from popout._threads import one_blas_thread
-from popout._types import Array
 from popout.analysis.working import working_copy
+from popout.datasets import Sample
 from popout.detectors.mil.bagging import Bagging, Cues
 from popout.errors import DataError
-from popout.evaluation import Sample
 from popout.image.read import read
 from popout.image.resample import size_of
 from popout.mil.bags import Bags
@@ -23,12 +23,12 @@ class Example(NamedTuple):
     """The segments that the border rule spares, and what is known of their instances."""
 
     segments: Bags
-    marked: Array
+    marked: Bools
     """Whether each instance lies in the mask, or in any box."""
-    boxed: list[Array] | None
+    boxed: list[Ints] | None
     """The instances in each box; None if there is a mask."""
 
-    def labelled(self) -> Iterator[tuple[Array, bool]]:
+    def labelled(self) -> Iterator[tuple[Floats, bool]]:
         """The bags to learn from, each with its label.
 
         With a mask, they are the segments. Otherwise each box is a positive bag, and what each
@@ -45,7 +45,7 @@ class Example(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Describer:
+class ExampleMaker:
     """Called with a sample, it sees the photo just as detection would."""
 
     bagging: Bagging
@@ -78,5 +78,5 @@ class Describer:
             return Example(segments, marked & segments.spread(spared[inner] | (share > 0.1)), None)
         boxes = [box for person in sample.boxes for box in person]
         inside = [((points >= box[:2]) & (points < box[2:])).all(axis=1) for box in boxes]
-        filled = [np.flatnonzero(members) for members in inside if members.any()]
+        filled: list[Ints] = [np.flatnonzero(members) for members in inside if members.any()]
         return Example(segments, np.any(inside, axis=0), filled)

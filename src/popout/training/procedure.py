@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import logging
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from popout import mil, runner
+from popout import delivery, mil
 from popout._options import Options, choice, flag, number, option
+from popout.datasets import Dataset, Location, Progress, load_dataset, map_photos
 from popout.detectors.mil import MultipleInstance, em_dd, save
 from popout.detectors.mil.bagging import Bagging, Cues
-from popout.errors import DataError, ImageError, OptionError
-from popout.evaluation import Dataset, Results, evaluate, load_dataset
-from popout.evaluation.comparison import protect
-from popout.evaluation.datasets import Location
-from popout.training.examples import Describer, Example
+from popout.errors import DataError, OptionError, require
+from popout.scoring.comparison import Comparison
+from popout.scoring.results import Results
+from popout.scoring.rules import Rules
+from popout.training.examples import ExampleMaker
+from popout.training.fitting import fit
 
 if TYPE_CHECKING:
     from popout.mil import Learner
 
 LEARNERS = {"emdd": "EMDD", "apr": "APR", "bag-svm": "BagSVM", "inst-svm": "InstSVM"}
-
-Progress = Callable[[int, int], None]
 
 
 def _learner(value: Any) -> Any:
@@ -51,10 +49,10 @@ class Training(Options):
 
     def configured(self, parameters: dict[str, Any]) -> tuple[Learner, Bagging]:
         """A new learner and the way to make bags, each with the parameters that it has."""
-        from sklearn.base import clone
-
-        given = self.learner
-        learner = getattr(mil, LEARNERS[given])() if isinstance(given, str) else clone(given)
+        if isinstance(self.learner, str):
+            learner = getattr(mil, LEARNERS[self.learner])()
+        else:
+            learner = require("sklearn.base", "train").clone(self.learner)
         own = sorted(learner.get_params().keys() - {"random_state"})
         known = [declared.name for declared in Bagging.options()] + own
         for name in sorted(parameters.keys() - known):
@@ -77,7 +75,9 @@ class Training(Options):
         elif len(dataset) < 2:
             raise DataError(f"{dataset.name}: one photo cannot be both learned from and set aside")
         first, second = (
-            dataclasses.replace(dataset, samples=tuple(dataset[k] for k in np.flatnonzero(part)))
+            dataclasses.replace(
+                dataset, samples=tuple(dataset[int(k)] for k in np.flatnonzero(part))
+            )
             for part in (~aside, aside)
         )
         return first, second
@@ -99,7 +99,7 @@ class Trained:
 
     def save(self, path: Location) -> None:
         """Write the model file, unless that would replace a file of the data set."""
-        protect(self.dataset.files(), [path])
+        delivery.refuse_clashes([path], self.dataset.files())
         save(self.detector, path)
 
 
@@ -117,7 +117,7 @@ def train(
     Parameters
     ----------
     dataset
-        A folder, or what ``popout.evaluation.load_dataset`` made of one.
+        A folder, or what ``popout.datasets.load_dataset`` made of one.
     cues
         Textons and a boundary model, in place of the shipped ones.
     jobs, scheduler
@@ -129,59 +129,36 @@ def train(
         and ``keep_going``: see :class:`Training`. Also any parameter of the method ``mil``, such
         as ``mu``, and of the learner, such as ``C``.
     """
-    from popout.training.fitting import fit  # Not at the top: workers need no scikit-learn.
-
     names = settings.keys() & {declared.name for declared in Training.options()}
     training = Training(**{name: settings.pop(name) for name in names})
     learner, bagging = training.configured(settings)
     if not isinstance(dataset, Dataset):
         dataset = load_dataset(dataset, keep_going=training.keep_going)
     taught, aside = training.split(dataset)
-    total, workers = len(taught) + len(aside), {"jobs": jobs, "scheduler": scheduler}
+    total = len(taught) + len(aside)
 
-    describer = Describer(bagging, cues or em_dd().model.cues)
+    maker = ExampleMaker(bagging, cues or em_dd().model.cues)
     # In studio shots all the background touches the border, so those segments must teach too.
-    for seeing in (describer, Describer(bagging, describer.cues, border=True)):
-        examples, left_out = describe(
-            taught, seeing, training.keep_going, lambda done, _: progress(done, total), **workers
+    for border in (False, True):
+        examples, left_out = map_photos(
+            dataclasses.replace(maker, border=border),
+            taught.samples,
+            keep_going=training.keep_going,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=lambda done, _: progress(done, total),
         )
         informative = sum(not all(label for _, label in e.labelled()) for e in examples.values())
         if informative >= len(examples) / 10:
             break
     logging.getLogger("popout").info(f"fitting {type(learner).__name__} to {len(examples)} photos")
-    detector, results = fit(learner, list(examples.values()), describer), None
+    detector, results = fit(learner, list(examples.values()), maker), None
     if len(aside):
-        results = evaluate(
-            aside,
-            {"mil": "mil", "trained": detector},
-            keep_going=training.keep_going,
+        rules = Rules(keep_going=training.keep_going)
+        results = Comparison(aside, {"mil": em_dd(), "trained": detector}, rules).run(
+            jobs=jobs,
+            scheduler=scheduler,
             progress=lambda done, _: progress(len(taught) + done, total),
-            **workers,  # type: ignore[arg-type]
         )
         left_out |= results.left_out
     return Trained(detector, list(examples), results, {**dataset.left_out, **left_out}, dataset)
-
-
-def describe(
-    dataset: Dataset,
-    describer: Describer,
-    keep_going: bool = False,
-    progress: Progress = lambda done, total: None,
-    **workers: Any,
-) -> tuple[dict[str, Example], dict[str, str]]:
-    """Each photo's example by name, and why any others were left out."""
-    examples, left_out = {}, {}
-    with contextlib.closing(runner.run(describer, dataset, **workers)) as outcomes:
-        for done, outcome in enumerate(outcomes, 1):
-            name = outcome.item.name
-            if outcome.error is None:
-                examples[name] = outcome.result()
-            else:
-                named = isinstance(outcome.error, ImageError | DataError)  # These name their file.
-                left_out[name] = str(outcome.error) if named else f"{name}: {outcome.error}"
-                if not keep_going:
-                    raise DataError(left_out[name]) from outcome.error
-            progress(done, len(dataset))
-    if not examples:
-        raise DataError(f"no photo could be used: {next(iter(left_out.values()), dataset.name)}")
-    return examples, left_out

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from popout._types import Array
+from popout._arrays import Floats, Numbers
 from popout.errors import DataError
-from popout.evaluation.curves import MIL_ALPHA, area_under, curves, f_measure
-from popout.evaluation.objects import Measured, measure
 from popout.image.read import Readable
+from popout.scoring.measures.curves import MIL_ALPHA, area_under, curves, f_measure
+from popout.scoring.measures.objects import PhotoScores, measure
 
 RESAMPLES = 1000
 _CHUNK = 256
@@ -29,7 +29,7 @@ class Tally:
     """
 
     def __init__(self) -> None:
-        self.photos: list[Measured] = []
+        self.photos: list[PhotoScores] = []
 
     def __len__(self) -> int:
         return len(self.photos)
@@ -39,7 +39,7 @@ class Tally:
         self.record(measure(saliency, truth))
         return self.photos[-1].scores
 
-    def record(self, measured: Measured) -> None:
+    def record(self, measured: PhotoScores) -> None:
         """Count a photo that was measured elsewhere, as in a worker."""
         self.photos.append(measured)
 
@@ -61,11 +61,11 @@ class Tally:
         """
         return {name: float(v[0]) for name, v in self._measures(np.ones((1, len(self)))).items()}
 
-    def curves(self) -> dict[str, Array]:
+    def curves(self) -> dict[str, Floats]:
         """The mean ``precision``, ``recall``, ``f``, ``e``, ``tpr`` and ``fpr`` at each level."""
         return {name: v[0] for name, v in self._curves(np.ones((1, len(self)))).items()}
 
-    def resampled(self) -> dict[str, Array]:
+    def resampled(self) -> dict[str, Floats]:
         """Each measure on 1,000 bootstrap samples of the photos.
 
         Tallies of one length draw the same samples, so their differences are paired.
@@ -85,7 +85,7 @@ class Tally:
             found = {name: found[name] - other for name, other in against.resampled().items()}
         return {name: interval(values) for name, values in found.items()}
 
-    def _measures(self, weights: Array) -> dict[str, Array]:
+    def _measures(self, weights: Numbers) -> dict[str, Floats]:
         """The measures for each row of ``weights``, which says how often each photo counts."""
         if not self.photos:
             raise DataError("no photo has been scored")
@@ -106,9 +106,9 @@ class Tally:
             }
         return found
 
-    def _curves(self, weights: Array) -> dict[str, Array]:
+    def _curves(self, weights: Numbers) -> dict[str, Floats]:
         counts = [photo.counts for photo in self.photos if photo.counts is not None]
-        sums: dict[str, Array] = {}
+        sums: dict[str, Floats] = {}
         for start in range(0, len(counts), _CHUNK):
             part = slice(start, start + _CHUNK)
             for name, values in curves(np.array(counts[part])).items():
@@ -116,6 +116,6 @@ class Tally:
         return {name: total / len(self) for name, total in sums.items()}
 
 
-def interval(resampled: Array) -> Interval:
+def interval(resampled: Floats) -> Interval:
     """The middle 95% of a measure's bootstrap values."""
     return np.percentile(resampled, [2.5, 97.5]).tolist()

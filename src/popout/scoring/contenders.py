@@ -7,30 +7,37 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from popout._types import Array
+from popout._arrays import Bools, Numbers
+from popout.datasets import Dataset, Location, Sample, layouts, listing, pairing
+from popout.delivery import Destination
 from popout.detectors import Detector, Method, detector
 from popout.errors import DataError, OptionError
-from popout.evaluation import layouts
-from popout.evaluation.datasets import Dataset, Location, Sample, listing
 
-Maker = Callable[[Sample], Array]
+MapFunction = Callable[[Sample], "Numbers | Bools"]
+Contender = Detector | Path | MapFunction
 Methods: TypeAlias = "Method | Iterable[Method] | Mapping[str, Method]"
-Maps = Location | Iterable[Location] | Mapping[str, Location | Maker]
+Maps = Location | Iterable[Location] | Mapping[str, Location | MapFunction]
 
 
-class Entry(NamedTuple):
+class PhotoTask(NamedTuple):
     """One photo's work: its sample, and its file in each folder of maps."""
 
     sample: Sample
-    files: dict[str, Path]
+    map_files: dict[str, Path]
+    save_to: dict[str, Destination]
+    """Where the maps that are made go, by the contender's label."""
+
+    @property
+    def name(self) -> str:
+        return self.sample.name
 
 
-def named(given: Any) -> dict[str, Any]:
+def by_label(sources: Any) -> dict[str, Any]:
     """Methods or folders by label: the last part of a path, or all of it where those clash."""
-    if isinstance(given, Mapping):
-        return {str(name): item for name, item in given.items()}
-    single = isinstance(given, str | os.PathLike) or not isinstance(given, Iterable)
-    items = [given] if single else list(given)
+    if isinstance(sources, Mapping):
+        return {str(name): item for name, item in sources.items()}
+    single = isinstance(sources, str | os.PathLike) or not isinstance(sources, Iterable)
+    items = [sources] if single else list(sources)
     full = [
         os.fspath(item)
         if isinstance(item, str | os.PathLike)
@@ -45,10 +52,10 @@ def named(given: Any) -> dict[str, Any]:
     return dict(zip(labels, items, strict=True))
 
 
-def contenders(methods: Methods, maps: Maps) -> dict[str, Detector | Path | Maker]:
+def contenders(methods: Methods, maps: Maps) -> dict[str, Contender]:
     """Everything to compare by its label, methods first."""
-    found: dict[str, Any] = {name: detector(method) for name, method in named(methods).items()}
-    for name, source in named(maps).items():
+    found: dict[str, Any] = {name: detector(method) for name, method in by_label(methods).items()}
+    for name, source in by_label(maps).items():
         found[f"{name} (maps)" if name in found else name] = (
             source if callable(source) else Path(source)
         )
@@ -57,14 +64,25 @@ def contenders(methods: Methods, maps: Maps) -> dict[str, Detector | Path | Make
     return found
 
 
-def entries(
+def configured(methods: Methods, changes: Mapping[str, object]) -> dict[str, Detector]:
+    """The methods by label. Each change goes to every method that has that parameter."""
+    found = {label: detector(method) for label, method in by_label(methods).items()}
+    for name, value in changes.items():
+        having = [k for k, m in found.items() if any(o.name == name for o in m.options())]
+        if not having:
+            raise OptionError(f"set: none of the methods has a parameter {name}")
+        found |= {label: found[label].replace(**{name: value}) for label in having}
+    return found
+
+
+def photo_tasks(
     dataset: Dataset, folders: Mapping[str, Path], keep_going: bool
-) -> tuple[list[Entry], dict[str, str]]:
+) -> tuple[list[PhotoTask], dict[str, str]]:
     """The samples that have a map in every folder, and why each of the others has not."""
     photos, files = [sample.file_name for sample in dataset], {}
     left_out: dict[str, str] = {}
     for label, folder in folders.items():
-        files[label] = layouts.pair_files(photos, layouts.pictures(folder))
+        files[label] = pairing.pair_files(photos, layouts.pictures(folder))
         missing = [sample for sample in dataset if sample.file_name not in files[label]]
         if len(missing) == len(dataset):
             raise DataError(f"{folder}: no map is named after a photo, such as {photos[0]}")
@@ -76,11 +94,11 @@ def entries(
         left_out |= {s.name: f"{folder}: no map for {s.file_name}" for s in missing}
     whole = (sample for sample in dataset if sample.name not in left_out)
     return [
-        Entry(s, {label: files[label][s.file_name] for label in files}) for s in whole
+        PhotoTask(s, {label: files[label][s.file_name] for label in files}, {}) for s in whole
     ], left_out
 
 
-def parameters(contender: Detector | Path | Maker) -> dict[str, Any]:
+def parameters(contender: Contender) -> dict[str, Any]:
     """A detector's settings as plain values, for the record."""
     options = contender.options() if isinstance(contender, Detector) else []
     values = {option.name: getattr(contender, option.name) for option in options}

@@ -1,4 +1,4 @@
-"""Ground truth from what people marked: masks, several people's boxes, and fixations."""
+"""Ground truth from what people marked: masks, mattes, several people's boxes, and fixations."""
 
 from __future__ import annotations
 
@@ -8,17 +8,19 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from popout._types import Array, Box, Size
+from popout._arrays import Bools, Floats, Numbers
+from popout._types import Box, Map, Size
 from popout.errors import DataError
-from popout.image.read import Readable, read_map
+from popout.image.read import Readable, read, read_map
 
 
-def read_mask(mask: Readable) -> Array:
+def read_mask(mask: Readable) -> Bools:
     """Return a file or an array as bool (H, W).
 
     The object is above 128 of 255, or the same share of a 0..1 or 16-bit range. In a mask that
     is never so bright, such as a dark red label, it is above half of the brightest value.
     """
+    values: Numbers
     if isinstance(mask, np.ndarray) and mask.ndim == 2 and mask.size and mask.dtype.kind in "biuf":
         values = mask
     else:
@@ -26,7 +28,7 @@ def read_mask(mask: Readable) -> Array:
         if not values.any() and isinstance(mask, str | os.PathLike):
             values = _low_byte(mask, values)
     if values.dtype == bool:
-        return values
+        return values.view(bool)
     low, high = float(values.min()), float(values.max())
     if not 0 <= low <= high <= 65535:
         raise DataError(f"mask: values must lie in 0..65535, but they span {low:g} to {high:g}")
@@ -34,13 +36,25 @@ def read_mask(mask: Readable) -> Array:
     return values > (level if high > level else high / 2)
 
 
-def _low_byte(path: str | os.PathLike[str], black: Array) -> Array:
+def read_alpha(matte: Readable) -> Map:
+    """Return float32 (H, W) in 0..1: a cut-out's alpha channel, or else the picture's grey."""
+    if isinstance(matte, np.ndarray) and matte.ndim == 2:
+        return read_map(matte)
+    pixels = read(matte).pixels()
+    if pixels.shape[2] == 4 and pixels[..., 3].min() < 255:
+        return pixels[..., 3] / np.float32(255)
+    if not pixels[..., :3].any() and isinstance(matte, str | os.PathLike):
+        return read_mask(matte).astype(np.float32)
+    return read_map(matte if isinstance(matte, str | os.PathLike) else pixels)
+
+
+def _low_byte(path: str | os.PathLike[str], black: Map) -> Numbers:
     """A 16-bit file of 0 and 1, or of 0 and 255, is black as a picture but is a mask."""
     stored = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH)
     return stored if stored is not None and stored.dtype == np.uint16 else black
 
 
-def consensus(people: Iterable[Iterable[Box]], size: Size, share: float = 0.5) -> Array:
+def consensus(people: Iterable[Iterable[Box]], size: Size, share: float = 0.5) -> Bools:
     """Return the pixels that more than ``share`` of the people put in one of their boxes."""
     votes, count = np.zeros(size[::-1], np.int32), 0
     for boxes in people:
@@ -52,7 +66,7 @@ def consensus(people: Iterable[Iterable[Box]], size: Size, share: float = 0.5) -
     return votes > share * count
 
 
-def filter_fixations(points: Array, keep: float = 0.9, clusters: int = 3) -> Array:
+def filter_fixations(points: Floats, keep: float = 0.9, clusters: int = 3) -> Floats:
     """Drop stray fixations as DUT-OMRON does: keep those nearest to their k-means centre.
 
     ``points`` is (N, 2). Those kept stay in order, and the result is the same on every run.

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from popout._types import Array
+from popout._arrays import Floats, Ints
 
 EPSILON = float(np.spacing(1))
 BETA2 = 0.3
@@ -17,7 +17,7 @@ MIL_ALPHA = 0.5
 """The same weight in the multiple-instance paper, which calls it α."""
 
 
-def curves(counts: Array) -> dict[str, Array]:
+def curves(counts: Ints) -> dict[str, Floats]:
     """Precision, recall, F, E and the two ROC rates at each threshold.
 
     A ratio of nothing is 0. If a mask lacks one class, its ROC curve is the diagonal.
@@ -36,17 +36,17 @@ def curves(counts: Array) -> dict[str, Array]:
     }
 
 
-def f_measure(precision: Array, recall: Array, beta2: float = BETA2) -> Array:
+def f_measure(precision: Floats, recall: Floats, beta2: float = BETA2) -> Floats:
     """The weighted harmonic mean; 0 where either is 0."""
     return (1 + beta2) * precision * recall / np.maximum(beta2 * precision + recall, EPSILON)
 
 
-def area_under(fpr: Array, tpr: Array) -> Array:
+def area_under(fpr: Floats, tpr: Floats) -> Floats:
     """The area under ROC points that fall from (1, 1), closed at (0, 0)."""
     return fpr[..., -1] * tpr[..., -1] / 2 - np.trapezoid(tpr, fpr)
 
 
-def _alignment(true: Array, false: Array, inside: Array, outside: Array) -> Array:
+def _alignment(true: Floats, false: Floats, inside: Floats, outside: Floats) -> Floats:
     """The E-measure (Fan et al., 2018). A binary map and a mask meet in only four ways."""
     area, chosen = inside + outside, true + false
     total = np.zeros(true.shape)

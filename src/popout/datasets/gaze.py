@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._types import Array, Map, Size
+from popout._arrays import Floats
+from popout._types import Map, Size
+from popout.datasets.dataset import Sample
+from popout.datasets.truth import filter_fixations
 from popout.errors import DataError, PopoutError
-from popout.evaluation.datasets import Sample
-from popout.evaluation.truth import filter_fixations
 from popout.image.read import read, read_map
 from popout.image.resample import size_of
 
@@ -23,7 +24,7 @@ class Gaze(NamedTuple):
     """Where people looked in one photo: points (N, 2), a density, or both."""
 
     size: Size
-    points: Array | None
+    points: Floats | None
     density: Map | None
 
 
@@ -38,7 +39,7 @@ def read_gaze(sample: Sample, filtered: bool = False) -> Gaze:
         # A blur leaves more half-bright pixels than bright ones; points leave none, even in JPEG.
         faint, bright = (np.count_nonzero(values > values.max() * share) for share in (0.25, 0.75))
         if faint < 1.5 * bright:
-            points = np.argwhere(values > values.max() / 2)[:, ::-1]
+            points = np.argwhere(values > values.max() / 2)[:, ::-1].astype(float)
         else:
             density = values
     if len(sizes) > 1:
@@ -48,7 +49,7 @@ def read_gaze(sample: Sample, filtered: bool = False) -> Gaze:
     return Gaze(sizes.pop() if sizes else read(sample.photo).size, points, density)
 
 
-class Crowd:
+class FixationPool:
     """A data set's fixations, as shares of each photo's size: the negatives of shuffled AUC."""
 
     def __init__(self, samples: Iterable[Sample], filtered: bool) -> None:
@@ -63,6 +64,6 @@ class Crowd:
         every = np.vstack(found)
         self._points = every[:: 1 + len(every) // _POOL].copy()
 
-    def others(self, sample: Sample, size: Size) -> Array:
+    def others(self, sample: Sample, size: Size) -> Floats:
         """The fixations on every other photo, moved to a photo of ``size``."""
         return self._points[self._points[:, 2] != self._numbers[sample.name], :2] * size - 0.5

@@ -7,8 +7,8 @@ import functools
 import popout
 from popout.detectors import Detector
 from popout.evaluation import Sample
-from popout.evaluation.contenders import Maker
 from popout.image.resample import resize, to_bytes
+from popout.scoring.contenders import MapFunction
 
 BASELINES = ("ft", "lc", "hc", "rc", "sr", "itti", "gbvs")
 
@@ -19,7 +19,7 @@ def analysed(sample: Sample, method: Detector) -> popout.Analysis:
     return popout.analyse(sample.photo, method=method)
 
 
-def stage(name: str, **parameters: object) -> Maker:
+def stage(name: str, **parameters: object) -> MapFunction:
     """One of ``ranking``'s stages: ``background``, ``foreground`` or ``final``."""
     method = popout.detector("ranking", **parameters)
 
@@ -30,7 +30,7 @@ def stage(name: str, **parameters: object) -> Maker:
     return make
 
 
-def refined(method: str) -> Maker:
+def refined(method: str) -> MapFunction:
     """Another method's map after one step of ranking (section 5.4)."""
 
     def make(sample):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import argparse
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from popout import evaluation, runner
+from popout import evaluation
 from popout._files import write_atomically
 from popout.cli.console import progress
-from popout.evaluation import Dataset, Results, Sample, markup, plots, tables
+from popout.datasets import Dataset, Sample, map_photos
+from popout.evaluation import Results, markup, plots, tables
 
 _Value = TypeVar("_Value")
 
@@ -19,11 +20,11 @@ USUAL = ("max_f_of_means", "adaptive_f_of_means", "auc", "mae")
 """The measures of the ranking paper, as it computes them."""
 
 
-class Lab:
+class StudyRun:
     """One study's run. Its files are ``OUTPUT/STUDY.md``, ``.png`` and ``.json``."""
 
-    def __init__(self, study: str, settings: argparse.Namespace) -> None:
-        self.study, self.settings = study, settings
+    def __init__(self, name: str, settings: argparse.Namespace) -> None:
+        self.name, self.settings = name, settings
         self._workers = {"jobs": settings.jobs, "scheduler": settings.scheduler}
         self._text = ""
 
@@ -45,19 +46,18 @@ class Lab:
 
         ``maps`` may hold functions from a sample to its map, for anything that is no detector.
         """
-        with progress(self.study) as report:
+        with progress(self.name) as report:
             results = evaluation.evaluate(
                 dataset or self.dataset, methods, maps, progress=report, **self._workers
             )
         results.save(self._file("json", part))
         return results
 
-    def each(self, function: Callable[[Sample], _Value]) -> Iterator[_Value]:
-        """Apply ``function`` to every sample in the workers, and yield its values in order."""
-        with progress(self.study) as report:
-            for done, outcome in enumerate(runner.run(function, self.dataset, **self._workers), 1):
-                report(done, len(self.dataset))
-                yield outcome.result()
+    def each(self, function: Callable[[Sample], _Value]) -> list[_Value]:
+        """Apply ``function`` to every sample in the workers, and return its values in order."""
+        with progress(self.name) as report:
+            found, _ = map_photos(function, self.dataset.samples, progress=report, **self._workers)
+        return list(found.values())
 
     def show(self, results: Results, measures: Sequence[str] = USUAL, leads: bool = True) -> None:
         """Write the figures, and each method's paired difference from the first."""
@@ -79,7 +79,7 @@ class Lab:
         """Save the figure that ``axes``, from ``plots.panels``, is on."""
         path = self._file("png", part)
         write_atomically(path, plots.encode(axes, "png", 80))
-        self.write(f"![{self.study}]({path.name})")
+        self.write(f"![{self.name}]({path.name})")
 
     def write(self, paragraph: str) -> None:
         """Print Markdown, and add it to the study's page."""
@@ -88,7 +88,7 @@ class Lab:
         write_atomically(self._file("md"), self._text.encode())
 
     def _file(self, suffix: str, part: str = "") -> Path:
-        return self.settings.output / f"{self.study}{'-' * bool(part)}{part}.{suffix}"
+        return self.settings.output / f"{self.name}{'-' * bool(part)}{part}.{suffix}"
 
 
 def _figure(value: object) -> str:

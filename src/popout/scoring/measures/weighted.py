@@ -7,9 +7,9 @@ import math
 import cv2
 import numpy as np
 
+from popout._arrays import Floats, Ints
 from popout._jit import kernel
-from popout._types import Array
-from popout.evaluation.curves import f_measure
+from popout.scoring.measures.curves import f_measure
 
 _REACH = 3
 _BLUR = cv2.getGaussianKernel(2 * _REACH + 1, 5, cv2.CV_32F)
@@ -25,7 +25,7 @@ _PENALTY = np.r_[0, 2 - 0.5 ** (np.sqrt(np.arange(1, _FAR**2 + 1)) / 5)].astype(
 """A false alarm's weight, by its squared distance from the object."""
 
 
-def weighted_f(values: Array, mask: Array) -> float:
+def weighted_f(values: Floats, mask: Ints) -> float:
     """F with β² = 1, where a miss counts less beside hits, and a false alarm more when far away.
 
     An empty mask scores 0.
@@ -46,7 +46,7 @@ def weighted_f(values: Array, mask: Array) -> float:
 
 
 @kernel
-def _squared_distances(mask: Array, parabola: Array) -> Array:
+def _squared_distances(mask: Ints, parabola: Ints) -> Ints:
     """To the nearest object pixel, exact up to ``_FAR``: along the columns, then along the rows."""
     height, width = mask.shape
     gaps = np.full((height + 2, width), _FAR, np.uint8)
@@ -77,7 +77,7 @@ def _squared_distances(mask: Array, parabola: Array) -> Array:
 
 @kernel
 def _spread_errors(
-    values: Array, mask: Array, squares: Array, top: int, left: int, steps: Array, errors: Array
+    values: Floats, mask: Ints, squares: Ints, top: int, left: int, steps: Ints, errors: Floats
 ) -> None:
     """Give each pixel in or near the object the error of the nearest object pixel."""
     height, width = mask.shape
@@ -94,7 +94,7 @@ def _spread_errors(
 
 
 @kernel
-def _false_alarms(values: Array, squares: Array, penalty: Array) -> float:
+def _false_alarms(values: Floats, squares: Ints, penalty: Floats) -> float:
     total = 0.0
     for at in range(len(values)):
         total += values[at] * penalty[squares[at]]

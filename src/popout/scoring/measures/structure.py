@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
+from popout._arrays import Floats, Ints
 from popout._jit import kernel
-from popout._types import Array
-from popout.evaluation.curves import EPSILON
+from popout.scoring.measures.curves import EPSILON
 
 
-def s_measure(values: Array, mask: Array) -> float:
+def s_measure(values: Floats, mask: Ints) -> float:
     """Half for how even and right each class is, half for the structure of four quadrants.
 
     An empty mask scores 1 − the map's mean; a full one, the mean.
@@ -46,7 +46,7 @@ def _similarity(
 
 
 @kernel
-def _first_moments(mask: Array) -> tuple[int, int, int]:
+def _first_moments(mask: Ints) -> tuple[int, int, int]:
     count = rows = columns = 0
     for y in range(len(mask)):
         row = mask[y]
@@ -58,7 +58,7 @@ def _first_moments(mask: Array) -> tuple[int, int, int]:
 
 
 @kernel
-def _quadrant_sums(values: Array, mask: Array, middle: int, centre: int, sums: Array) -> None:
+def _quadrant_sums(values: Floats, mask: Ints, middle: int, centre: int, sums: Floats) -> None:
     for y in range(len(values)):
         lower = int(y >= middle)
         for side, (start, stop) in enumerate(((0, centre), (centre, values.shape[1]))):

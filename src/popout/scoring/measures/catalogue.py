@@ -12,7 +12,7 @@ class Measure(NamedTuple):
     """A column of a table."""
 
     title: str
-    meaning: str
+    definition: str
     usual: bool = False
     """Whether tables show it unasked."""
     lower_is_better: bool = False
@@ -46,12 +46,18 @@ _FIXATIONS = {
     "cc": Measure("CC", "the correlation of the map and the density", True),
     "kl": Measure("KL", "the map's divergence from the density; lower is better", True, True),
 }
-MEASURES = _OBJECTS | _FIXATIONS
+MATTES = {
+    "soft_iou": Measure("soft IoU", "Σ min / Σ max of the cut-out's alpha and the true one", True),
+    "edge_error": Measure(
+        "edge error", "the mean alpha error near true edges; lower is better", True, True
+    ),
+}
+MEASURES = _OBJECTS | MATTES | _FIXATIONS
 
 
 def measures_of(kind: str) -> list[str]:
     """The measures that this kind of ground truth can give."""
-    return list(_FIXATIONS if kind == "fixations" else _OBJECTS)
+    return list({"masks": _OBJECTS | MATTES, "boxes": _OBJECTS, "fixations": _FIXATIONS}[kind])
 
 
 def columns(available: Sequence[str], wanted: Sequence[str] | None = None) -> list[str]:

@@ -1,4 +1,4 @@
-"""Boxes and fixations from tables: CSV as spreadsheets save it, and OSIE's MATLAB file."""
+"""Boxes and fixations from CSV, as spreadsheets save it."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from popout._arrays import Floats
 from popout._options import box
-from popout._types import Array, Box
+from popout._types import Box
 from popout.errors import DataError, cause
 
 _NAMES = {
@@ -40,22 +41,24 @@ _SHAPES = (
 
 
 class Annotations(NamedTuple):
-    """One of the two is filled, by the photo's name as the file writes it."""
+    """Boxes or points, by the photo's name as the file writes it."""
 
     boxes: dict[str, dict[str, list[Box]]]
     """Each person's boxes. Without a column for people, all belong to one."""
-    points: dict[str, Array]
+    points: dict[str, Floats]
     """(N, 2): x and y, where the top left pixel is at 0, 0."""
+    files: tuple[Path, ...] = ()
+    """What they were read from."""
 
 
-class NoHeaderError(DataError):
-    """A table that holds neither boxes nor fixations."""
+class NotAnnotationsError(DataError):
+    """A file or folder that holds neither boxes nor fixations."""
 
 
-def read_annotations(path: Path) -> Annotations:
-    """Read a table with a header row, or a ``.mat`` file of fixations."""
-    if path.suffix.lower() == ".mat":
-        return Annotations({}, _matlab_fixations(path))
+def read_table(path: Path) -> Annotations:
+    """Read a table with a header row."""
+    if path.is_dir():
+        raise NotAnnotationsError(f"{path}: it holds no boxes or fixations")
     boxes: dict[str, dict[str, list[Box]]] = {}
     points = collections.defaultdict(list)
     largest = 0.0
@@ -79,7 +82,7 @@ def read_annotations(path: Path) -> Annotations:
         raise DataError(f"{path}: there are no rows under the header")
     if largest <= 1:
         raise DataError(f"{path}: no coordinate is above 1; give pixels, not shares of the photo")
-    return Annotations(boxes, {name: np.array(found) for name, found in points.items()})
+    return Annotations(boxes, {name: np.array(found) for name, found in points.items()}, (path,))
 
 
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, str], Sequence[str]]]:
@@ -98,7 +101,7 @@ def _rows(path: Path) -> Iterator[tuple[str, dict[str, str], Sequence[str]]]:
         raise DataError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
     except (OSError, csv.Error) as error:
         raise DataError(f"{path}: {cause(error)}") from error
-    raise NoHeaderError(
+    raise NotAnnotationsError(
         f"{path}: no header row names the columns image, left, top, right, bottom (boxes) "
         "or image, x, y (fixations)"
     )
@@ -146,24 +149,3 @@ def _number(where: str, name: str, text: str, marks: set[str]) -> float:
     if not abs(value) < 1e9:
         raise DataError(f"{where}: {name} must be a number of pixels, got {text!r}")
     return value
-
-
-def _matlab_fixations(path: Path) -> dict[str, Array]:
-    from scipy.io import loadmat
-
-    def several(value: object) -> list[dict]:
-        return [value] if isinstance(value, dict) else list(value)  # type: ignore[call-overload]
-
-    try:
-        return {
-            str(photo["img"]): np.vstack(
-                [
-                    np.column_stack([one["fix_x"], one["fix_y"]])
-                    for one in several(photo["subjects"])
-                ]
-            )
-            - 1.0  # MATLAB counts from 1.
-            for photo in several(loadmat(path, simplify_cells=True)["fixations"])
-        }
-    except Exception as error:  # SciPy raises many kinds.
-        raise DataError(f"{path}: not fixations in OSIE's form: {cause(error)}") from error

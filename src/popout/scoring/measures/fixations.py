@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from popout._arrays import Floats, Ints, Numbers
 from popout._jit import kernel
 from popout._options import number, parsed
-from popout._types import Array, Map, Size
+from popout._types import Map, Size
 from popout.errors import DataError
-from popout.evaluation.curves import EPSILON
-from popout.evaluation.objects import check_sizes, read_values
 from popout.image.read import Readable
 from popout.image.resample import resize, size_of, stretch
+from popout.scoring.measures.curves import EPSILON
+from popout.scoring.measures.objects import check_sizes, read_values
 
 SIGMA = 24.0
 """The blur that turns fixations into a density, in pixels: one degree of view in OSIE."""
@@ -25,10 +26,10 @@ BLUR = 0.03
 
 def score_fixations(
     saliency: Readable,
-    points: Array | None = None,
+    points: Floats | None = None,
     *,
     density: Readable | None = None,
-    others: Array | None = None,
+    others: Floats | None = None,
     sigma: float = SIGMA,
 ) -> dict[str, float]:
     """Return each fixation measure that the given ground truth allows.
@@ -74,16 +75,18 @@ class _Spread(NamedTuple):
     deviation: float
 
     @staticmethod
-    def of(values: Array) -> _Spread:
+    def of(values: Numbers) -> _Spread:
         low, high = float(values.min()), float(values.max())
         mean, deviation = (found.item() for found in cv2.meanStdDev(values))
         return _Spread(low, mean, deviation) if high > low else _Spread(low, low, 0.0)
 
 
-def ground_density(points: Array | None, given: Readable | None, size: Size, sigma: float) -> Array:
-    """The ``given`` density as float64, or else a Gaussian of ``sigma`` pixels at each point."""
-    if given is not None:
-        return read_values(given).astype(float)
+def ground_density(
+    points: Floats | None, density: Readable | None, size: Size, sigma: float
+) -> Floats:
+    """``density`` as float64, or else a Gaussian of ``sigma`` pixels at each point."""
+    if density is not None:
+        return read_values(density).astype(float)
     if points is None:
         raise DataError("expected fixations as points or as a density")
     sigma = parsed("sigma", number(0, ends=False), sigma)
@@ -109,7 +112,7 @@ def blurred(saliency: Readable, blur: float = BLUR) -> Map:
     return stretch(values)
 
 
-def _pixels(points: Array, size: Size) -> Array:
+def _pixels(points: Floats, size: Size) -> Ints:
     """The flat index of each point that lies inside."""
     points = np.asarray(points, float)
     if points.ndim != 2 or points.shape[1] != 2:
@@ -119,13 +122,13 @@ def _pixels(points: Array, size: Size) -> Array:
     return y * size[0] + x
 
 
-def _rank(values: Array, ordered: Array, ties: Array | float = 0.5) -> Array:
+def _rank(values: Numbers, ordered: Numbers, ties: Floats | float = 0.5) -> Floats:
     """How many of ``ordered`` lie under each value, counting a share of its equals."""
     under = np.searchsorted(ordered, values)
-    return under + ties * (np.searchsorted(ordered, values, "right") - under)
+    return under + np.asarray(ties, float) * (np.searchsorted(ordered, values, "right") - under)
 
 
-def _judd(fixated: Array, every: Array) -> float:
+def _judd(fixated: Numbers, every: Numbers) -> float:
     """The ROC area with a threshold at each fixation, against the pixels that have none.
 
     The benchmark breaks ties with random noise. This is its expected result: fixations of one
@@ -148,7 +151,7 @@ def _share(value: float, low: float, mean: float, count: int) -> float:
 
 
 @kernel
-def _compare(values: Array, ours: _Spread, truth: Array, theirs: _Spread) -> tuple[float, ...]:
+def _compare(values: Floats, ours: _Spread, truth: Floats, theirs: _Spread) -> tuple[float, ...]:
     """The similarity of the stretched maps, their covariance, and the KL divergence."""
     count, shared, covariance, divergence = len(values), 0.0, 0.0, 0.0
     for at in range(count):

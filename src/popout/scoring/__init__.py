@@ -1,0 +1,1 @@
+"""Scoring methods on a data set: what evaluation presents, and what training ends with."""

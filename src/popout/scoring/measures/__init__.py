@@ -1,0 +1,1 @@
+"""The measures of one map or matte against its ground truth."""

@@ -1,0 +1,1 @@
+"""What the benchmarks, experiments and recipes share. They never import each other."""
