@@ -8,10 +8,10 @@ from __future__ import annotations
 import contextlib
 import logging
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -23,8 +23,24 @@ def kernel(function: _Function) -> _Function:
         function
     )
     with contextlib.suppress(RuntimeError):  # No folder is writable.
-        compiled.enable_caching()
+        compiled._cache = _HealingCache(function)  # What `enable_caching` does, with our class.
     return compiled
+
+
+class _HealingCache(caching.FunctionCache):
+    """Compiles again where a crash or a full disk has left a file of the cache damaged."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling can raise anything.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(Exception):  # The kernel runs as well without a cache.
+            super().save_overload(sig, data)
 
 
 class _Announcer(event.Listener):

@@ -1,5 +1,7 @@
 import pytest
 
+from popout import runner
+from popout.runner.work import work
 from tests.scenes import disc, encoded, scene
 
 
@@ -27,3 +29,17 @@ def contents():
         return {path.relative_to(top).as_posix(): path.read_bytes() for path in files}
 
     return read
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Spares tests that are about files the start of worker processes."""
+
+    def run(function, items, shortcut, **_):
+        for item in items:
+            value = shortcut(item)
+            yield runner.Attempt(
+                item, *((value, None) if value else work(function, [item], None)[0])
+            )
+
+    monkeypatch.setattr(runner, "run", run)

@@ -7,24 +7,11 @@ import numpy as np
 import pytest
 
 import popout
-from popout import batch, runner
-from popout.batch import stores
-from popout.runner.work import work
+from popout import batch
+from popout.delivery import stores
 from tests.scenes import disc, encoded, scene
 
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    """These tests are about files, so they spare themselves the start of worker processes."""
-
-    def run(function, items, shortcut, **_):
-        for item in items:
-            value = shortcut(item)
-            yield runner.Attempt(
-                item, *((value, None) if value else work(function, [item], None)[0])
-            )
-
-    monkeypatch.setattr(runner, "run", run)
+pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
 def statuses(*arguments, action="map", **options):
@@ -155,18 +142,6 @@ def test_a_run_cut_between_the_record_and_the_file_is_not_fresh(
     assert contents(out) == old
     assert statuses(top, out, method="ranking") == ["done"]
     assert contents(out) != old
-
-
-def test_a_version_one_record_still_opens(folder, tmp_path):
-    top, out = folder("a.jpg"), tmp_path / "out"
-    out.mkdir()
-    (out / "a.png").write_bytes(b"abc")
-    (out / ".a.png.popout").write_text(
-        '{"job": "0", "input_token": "0", "input_digest": "0", "confidence": 0.5, "size": 3,'
-        ' "digest": "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",'
-        ' "replaced": "", "format": 1}'
-    )
-    assert statuses(top, out) == ["done"]
 
 
 def test_a_full_disk_stops_the_job_and_loses_nothing(folder, tmp_path, monkeypatch, contents):

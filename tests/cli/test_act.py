@@ -117,3 +117,19 @@ def test_pipes():
     done = subprocess.run(line, input=encoded(PHOTO, "JPEG"), capture_output=True, check=True)
     result = Image.open(io.BytesIO(done.stdout))
     assert (result.format, result.size) == ("JPEG", (20, 30))
+
+
+def test_a_list_in_another_encoding_is_refused(command, tmp_path):
+    (tmp_path / "café.png").write_bytes(encoded(PHOTO))
+    (tmp_path / "list.txt").write_text("a.png\ncafé.png\n", encoding="cp1252")
+    status, _, error = command("mask --files-from list.txt -o out")
+    assert status == 2 and "line 2 is not UTF-8" in error
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_name_that_the_console_cannot_show_is_spelt_out(command, tmp_path, monkeypatch):
+    (tmp_path / "猫.png").write_bytes(encoded(PHOTO))
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr("sys.stdout", console)
+    assert command("mask 猫.png -o out.png --dry-run")[0] == 0
+    assert rb"\u732b.png" in console.buffer.getvalue()

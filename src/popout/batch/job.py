@@ -11,15 +11,17 @@ from collections.abc import Generator, Iterable
 from typing import Any
 
 from popout import runner
-from popout._options import choice, number, parsed
-from popout.actions import ACTIONS
+from popout._files import is_stream
+from popout.batch.operation import Operation
+from popout.batch.outcome import Outcome
 from popout.batch.plan import Plan, labelled
-from popout.batch.stores import OutageError, is_pattern, locate, store
-from popout.batch.task import STANDARD_STREAM, Outcome, Task, Worker
+from popout.batch.task import Task, Worker
+from popout.delivery import refuse_clashes
+from popout.delivery.failures import OutageError
+from popout.delivery.places import STANDARD_STREAM, Place, is_pattern, is_web, locate, public
+from popout.delivery.stores import store
 from popout.errors import OptionError, StorageError
 from popout.image import formats
-
-Place = str | os.PathLike[str]
 
 _OUTAGES = 3
 """So many photos in a row that meet a full or unreachable store end the job."""
@@ -39,7 +41,7 @@ class Job:
     format, quality
         The extension to write, and 1 to 100 for the lossy formats.
     overwrite
-        Also replace files that Popout did not write.
+        Also replace files that are not this action's results for these photos.
     dry_run
         Only say what would be done.
     jobs, scheduler
@@ -51,6 +53,8 @@ class Job:
     ----------
     total
         The number of photos, once the first outcome is out.
+    operation
+        The action with its options, and what kind of results it gives.
     """
 
     def __init__(
@@ -67,16 +71,14 @@ class Job:
         scheduler: str | None = None,
         **options: Any,
     ) -> None:
-        self.action = ACTIONS[parsed("action", choice(*ACTIONS), action)](**options)
-        if quality is not None:
-            quality = parsed("quality", number(1, 100, whole=True), quality)
-        self._worker = Worker(self.action, quality, overwrite, dry_run)
+        self.operation = Operation(action, options, quality)
+        self._worker = Worker(self.operation, overwrite, dry_run)
         places: Any = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
         self._inputs = map(os.fspath, places)
         self._output = None if output is None else os.fspath(output)
         self._format = format and format.lower().lstrip(".")
         self._jobs, self._scheduler = jobs, scheduler
-        self.action.output_format(self._format, "")
+        self.operation.output_format(self._format, "")
         self.total: int | None = None
         self._outcomes = self._run()
 
@@ -95,52 +97,84 @@ class Job:
         with contextlib.ExitStack() as stack:
             tasks = self._tasks(stack)
             self.total = len(tasks)
-            if self.total > 1 and self.action.saliency is not None:
+            if self.total > 1 and self.operation.is_for_one_photo:
                 raise OptionError("saliency: a ready map belongs to one photo")
             if self._output is not None:
-                _ = worker.key  # Computed here, once, so that all workers agree on it.
-            replies = runner.run(
+                _ = self.operation.fingerprint  # Computed here, once, so that all workers agree.
+            attempts = runner.run(
                 worker, tasks, jobs=self._jobs, scheduler=self._scheduler, shortcut=worker.shortcut
             )
-            for reply in stack.enter_context(contextlib.closing(replies)):
-                place, error = reply.item.input, str(reply.error)
-                named = error if error.startswith(f"{place}: ") else f"{place}: {error}"
-                yield reply.value or Outcome(place, "failed", error=named)
-                outages = outages + 1 if isinstance(reply.error, OutageError) else 0
+            for attempt in stack.enter_context(contextlib.closing(attempts)):
+                name, error = public(attempt.item.input), str(attempt.error)
+                of_input = error.startswith(f"{name}: ")
+                yield attempt.value or Outcome(
+                    name, "failed", error=error if of_input else f"{name}: {error}"
+                )
+                outages = outages + 1 if isinstance(attempt.error, OutageError) else 0
                 if outages == _OUTAGES:
-                    raise StorageError(f"stopped, and can be run again to go on: {error}")
+                    # A few inputs that always fail must not bar the way to the rest for good.
+                    if not (of_input and isinstance(tasks, Plan) and _answers(tasks.last_input())):
+                        raise StorageError(f"stopped, and can be run again to go on: {error}")
+                    outages = 0
 
     def _tasks(self, stack: contextlib.ExitStack) -> Plan | list[Task]:
-        action, output = self.action, self._output
-        first = list(itertools.islice(self._inputs, 2))
-        suffix = posixpath.splitext(output or "")[1][1:].lower()
-        entry = store(output).entry(locate(output)) if output else None
-        to_folder = entry.is_folder if entry else not suffix and (output or "/")[-1] in "/\\"
-        if first == [STANDARD_STREAM] or (len(first) == 1 and _is_one_file(first[0])):
-            if not to_folder and (suffix or entry or self._format) and output:
-                return [self._single(first[0], locate(output), suffix)]
-            if first == [STANDARD_STREAM]:
-                if output:
-                    raise OptionError("output: with standard input, name a file such as out.png")
-                return [self._single(STANDARD_STREAM, None, "")]
-        elif output and not to_folder and (entry or suffix in formats.WRITABLE):
-            raise OptionError(f"output: several photos need a folder, but {output} names a file")
+        output, first = self._output, list(itertools.islice(self._inputs, 2))
         folder = locate(output) if output else None
-        plan = Plan(action, itertools.chain(first, self._inputs), folder, self._format)
-        return stack.enter_context(contextlib.closing(plan))
+        suffix = posixpath.splitext(output or "")[1][1:].lower()
+        info = store(folder).info(folder) if folder else None
+        to_folder = info.is_folder if info else not suffix and (output or "/")[-1] in "/\\"
+        alone = len(first) == 1 and _is_one_file(first[0])
+        if alone:
+            if folder and not to_folder and (suffix or info or self._format):
+                return [self._single(first[0], folder, suffix)]
+            if _is_piped(first[0]):
+                if output:
+                    raise OptionError("output: with a piped photo, name a file such as out.png")
+                return [self._single(first[0], None, "")]
+        elif folder and not to_folder and (info or suffix in formats.WRITABLE):
+            raise OptionError(
+                f"output: several photos need a folder, but {public(folder)} names a file"
+            )
+        plan = Plan(self.operation, itertools.chain(first, self._inputs), folder, self._format)
+        stack.enter_context(contextlib.closing(plan))
+        return [task._replace(in_batch=False) for task in plan] if alone else plan
 
     def _single(self, given: str, output: str | None, suffix: str) -> Task:
-        action, piped = self.action, given == STANDARD_STREAM
-        place = given if piped else locate(given)
+        place = given if given == STANDARD_STREAM else locate(given)
+        if output and is_stream(output):
+            if len(self.operation.labels) > 1:
+                raise OptionError(f"output: {output} holds only one picture")
+            suffix = suffix if suffix in formats.WRITABLE else ""
         kinds = {formats.WRITABLE.get(name) for name in (suffix, self._format or "")} - {None}
         if len(kinds) > 1:
-            raise OptionError(f"format: {self._format} does not match the name {output}")
+            raise OptionError(f"format: {self._format} does not match the output's .{suffix}")
         format = self._format or suffix or None
-        action.output_format(format, "")
-        outputs = labelled(action, output) if output else ()
-        return Task(place, outputs, format, data=sys.stdin.buffer.read() if piped else None)
+        self.operation.output_format(format, "")
+        outputs = labelled(self.operation, output) if output else ()
+        task = Task(place, outputs, format, in_batch=False)
+        try:
+            refuse_clashes(outputs, [place])
+        except OptionError as error:
+            return task._replace(refusal=str(error))
+        if place == STANDARD_STREAM:
+            return task._replace(data=sys.stdin.buffer.read())
+        return task._replace(data=store(place).read(place)) if _is_piped(place) else task
+
+
+def _is_piped(given: str) -> bool:
+    return given == STANDARD_STREAM or is_stream(given)
 
 
 def _is_one_file(given: str) -> bool:
-    entry = store(given).entry(locate(given))
-    return not entry.is_folder if entry else not is_pattern(given)
+    if given == STANDARD_STREAM:
+        return True
+    info = None if is_web(given) else store(given).info(locate(given))
+    return not info.is_folder if info else not is_pattern(given)
+
+
+def _answers(place: str | None) -> bool:
+    """Whether the store of a photo is up, whatever it says of that photo."""
+    try:
+        return place is not None and store(place).read(place) is not None
+    except StorageError as error:
+        return not isinstance(error, OutageError)

@@ -1,22 +1,20 @@
-"""The work on one photo: skip it if it is done, else read, analyse and write."""
+"""The work on one photo: skip it if it is done, else check its outputs, work and write."""
 
 from __future__ import annotations
 
 import dataclasses
-import functools
-import json
+import io
 import os
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-import popout
-from popout import runner
-from popout.actions import Action
-from popout.batch.records import Output, Record, digest, fingerprint
-from popout.batch.stores import is_url, same_file, store
+from PIL import Image
+
+from popout.batch.operation import Operation
+from popout.batch.outcome import Outcome
+from popout.delivery import Destination, Origin
+from popout.delivery.places import STANDARD_STREAM, is_url, public
+from popout.delivery.stores import digest, store
 from popout.errors import StorageError
-from popout.image.read import Source
-
-STANDARD_STREAM = "-"
 
 
 class Task(NamedTuple):
@@ -29,113 +27,95 @@ class Task(NamedTuple):
     refusal: str = ""
     """Why it cannot be done, if that is known beforehand."""
     data: bytes | None = None
-    """The photo itself, if it came from standard input."""
-
-
-@dataclasses.dataclass(frozen=True)
-class Outcome:
-    """What became of one photo."""
-
-    input: str
-    status: Literal["done", "skipped", "failed", "planned"]
-    outputs: tuple[str, ...] = ()
-    confidence: float | None = None
-    """0..1; the lower it is, the more the result deserves a look."""
-    error: str | None = None
-    notes: tuple[str, ...] = ()
-    results: tuple[bytes, ...] = ()
-    """The encoded results, if the job has no output."""
-
-    def as_json(self) -> str:
-        """One line of the log, in its format version 1."""
-        fields = {name: value for name, value in vars(self).items() if name != "results"}
-        return json.dumps({"format": 1, **fields})
+    """The photo itself, if it came through a pipe."""
+    in_batch: bool = True
+    """False if the photo is all that the job was given."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Worker:
     """Everything that is the same for all of a job's photos. Call it on a :class:`Task`."""
 
-    action: Action
-    quality: int | None
+    operation: Operation
     overwrite: bool
     dry_run: bool
-
-    @functools.cached_property
-    def key(self) -> str:
-        """Changes with anything, other than the photo, that changes the results."""
-        return fingerprint((popout.__version__, self.action, self.quality))
 
     def shortcut(self, task: Task) -> Outcome | None:
         """Settle a local photo that needs no work, without a trip to a worker."""
         if task.refusal:
-            return Outcome(task.input, "failed", error=task.refusal)
-        if (
-            not task.outputs
-            or task.data is not None
-            or is_url(task.input)
-            or is_url(task.outputs[0])
-        ):
+            return Outcome(public(task.input), "failed", error=task.refusal)
+        if not task.outputs or is_url(task.input) or is_url(task.outputs[0]):
             return None
         try:
-            outputs = [Output(place) for place in task.outputs]
-            return self._unchanged(task, outputs, "input_token", self._token(task))
+            return self._skip(task, self._destinations(task))
         except StorageError:
             return None  # The worker meets the same error, and reports it.
 
     def __call__(self, task: Task) -> Outcome:
-        outputs, token = [Output(place) for place in task.outputs], self._token(task)
-        if skipped := self._unchanged(task, outputs, "input_token", token):
+        destinations, name = self._destinations(task), public(task.input)
+        if skipped := self._skip(task, destinations):
             return skipped
-        for output in outputs:
-            if output.exists and task.data is None and same_file(task.input, output.place):
-                raise StorageError(f"its output {output.place} is an input")
         data = store(task.input).read(task.input) if task.data is None else task.data
         content = digest(data)
-        if skipped := self._unchanged(task, outputs, "input_digest", content):
-            for output in outputs:  # Only touched or copied; the next run need not read it.
-                if output.record and not self.dry_run:
-                    output.note(dataclasses.replace(output.record, input_token=token))
+        for destination in destinations:
+            destination.origin = dataclasses.replace(destination.origin, input_digest=content)
+        if skipped := self._skip(task, destinations):
             return skipped
+        for destination in destinations:
+            destination.check()
+        outputs = tuple(map(public, task.outputs))
         if self.dry_run:
-            for output in outputs:
-                output.claim(self.overwrite)
-            return Outcome(task.input, "planned", task.outputs)
+            return Outcome(name, "planned", outputs)
 
-        source = Source(data, name=task.input, max_pixels=self.action.max_pixels, admit=self._admit)
-        analysis = self.action.analyse(source)
-        results = self.action.encoded(
-            analysis, task.format or self.action.output_format(None, source.suffix), self.quality
-        )
-        record = Record(self.key, token, content, round(analysis.confidence, 4))
-        outputs = [Output(place) for place in task.outputs]  # As they are now.
-        replaced = [o.claim(self.overwrite, r) for o, r in zip(outputs, results, strict=False)]
-        for output, result, old in zip(outputs, results, replaced, strict=False):
-            output.write(result, record, old)
+        files, confidence, notes = self.operation.perform(data, name, task.format)
+        if not destinations:
+            return Outcome(name, "done", (), confidence, notes=notes, results=tuple(files))
+        for destination, file in zip(destinations, files, strict=True):
+            if not self.overwrite and destination.record and not destination.record.action:
+                _refuse_another_kind(destination, file)
+        for destination, file in zip(destinations, files, strict=True):
+            destination.write(file, confidence)
+        return Outcome(name, "done", outputs, confidence, notes=notes)
 
-        notes = ["nothing stands out"] if analysis.empty else []
-        if source.frames > 1:
-            notes.append(f"only the primary one of its {source.frames} frames was used")
-        returned = () if outputs else tuple(results)
+    def _destinations(self, task: Task) -> list[Destination]:
+        if not task.outputs:
+            return []
+        place, token = STANDARD_STREAM if task.data is not None else task.input, ""
+        # Taken before the photo is read, so that a change during the work shows next time.
+        if task.data is None and (info := store(place).info(place)) and info.stamp:
+            token = digest(os.fsencode(f"{public(place)}\0{info.stamp}"))
+        origin = Origin(self.operation.name, place, self.operation.fingerprint, token)
+        return [
+            Destination(output, origin, overwrite=self.overwrite, in_batch=task.in_batch)
+            for output in task.outputs
+        ]
+
+    def _skip(self, task: Task, destinations: list[Destination]) -> Outcome | None:
+        if not destinations or not all(each.is_current() for each in destinations):
+            return None
+        if not self.dry_run:
+            for destination in destinations:
+                destination.refresh_record()
+        record, outputs = destinations[0].record, tuple(map(public, task.outputs))
         return Outcome(
-            task.input, "done", task.outputs, record.confidence, None, tuple(notes), returned
+            public(task.input), "skipped", outputs, record.confidence if record else None
         )
 
-    def _admit(self, pixels: int) -> None:
-        runner.reserve(pixels * self.action.bytes_per_pixel)
 
-    def _token(self, task: Task) -> str:
-        """Taken before the photo is read, so that a change during the work shows next time."""
-        entry = store(task.input).entry(task.input) if task.data is None and task.outputs else None
-        return digest(os.fsencode(f"{task.input}\0{entry.token}")) if entry and entry.token else ""
-
-    def _unchanged(
-        self, task: Task, outputs: list[Output], field: str, value: str
-    ) -> Outcome | None:
-        records: list[Any] = [output.record for output in outputs]
-        same = (
-            value and records and all(getattr(record, field, None) == value for record in records)
+def _refuse_another_kind(destination: Destination, coming: bytes) -> None:
+    """A version 1 record names no action, so the file itself must tell a mask from a map."""
+    present = store(destination.place).read(destination.place)
+    if (old := _kind(present)) != (new := _kind(coming)):
+        raise StorageError(
+            f"{public(destination.place)}: holds {old} from an earlier release, not {new};"
+            " use --overwrite to replace it"
         )
-        if same and all(output.is_current(self.key) for output in outputs):
-            return Outcome(task.input, "skipped", task.outputs, records[0].confidence)
-        return None
+
+
+def _kind(file: bytes) -> str:
+    if file.startswith(b"{"):
+        return "crop boxes" if b'"crops"' in file else "a list of subjects"
+    with Image.open(io.BytesIO(file)) as picture:
+        if picture.mode in ("1", "L"):
+            return "a grey picture" if any(picture.convert("L").histogram()[1:255]) else "a mask"
+        return "a picture with alpha" if picture.has_transparency_data else "a colour picture"

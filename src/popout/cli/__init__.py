@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import popout
-from popout.cli.console import say
+from popout.cli.console import say, tolerate_any_text
 from popout.errors import OptionError, PopoutError, cause
 
 _COMMANDS = {
@@ -38,6 +38,7 @@ class _Notices(logging.Handler):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command. The status is 1 if work failed, 2 for a wrong option, 130 after Ctrl-C."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    tolerate_any_text()
     logger, notices = logging.getLogger("popout"), _Notices()
     logger.setLevel(logging.INFO)
     logger.addHandler(notices)

@@ -9,17 +9,15 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Iterator
-from pathlib import Path
-from typing import IO
 
 from popout.actions import ACTIONS, Action, Carve
-from popout.batch import Job, Outcome
-from popout.batch.task import STANDARD_STREAM
+from popout.batch import Job, Outcome, read_list
 from popout.cli import flags
 from popout.cli.console import Report, progress, say
+from popout.delivery import open_log
+from popout.delivery.places import STANDARD_STREAM, identity
 from popout.detectors import DEFAULT, detector
-from popout.errors import OptionError, StorageError, cause, printable
+from popout.errors import OptionError, printable
 from popout.image.formats import WRITABLE
 
 
@@ -45,7 +43,7 @@ def configure(parser: argparse.ArgumentParser, name: str) -> None:
     add("--files-from", metavar="LIST", help="take inputs from a file, one on each line")
     add("--format", metavar="F", help=f"one of {', '.join(WRITABLE)}")
     add("--quality", metavar="N", help="1 to 100, for JPEG, WebP and AVIF")
-    add("--overwrite", action="store_true", help="also replace files that Popout did not write")
+    add("--overwrite", action="store_true", help="also replace files that hold anything else")
     add("--dry-run", action="store_true", help="only list what would be written")
     add("--log", metavar="FILE", help="add each photo's outcome to this JSON Lines file")
     flags.add_workers(files)
@@ -54,14 +52,17 @@ def configure(parser: argparse.ArgumentParser, name: str) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Do the job, and report on it."""
     counts: collections.Counter[str] = collections.Counter()
-    with progress(arguments.command) as report, _log(arguments.log) as log:
+    with progress(arguments.command) as report:
         job = _job(arguments, report)
-        with contextlib.closing(job):
+        if arguments.log and identity(arguments.log) == identity(arguments.output or ""):
+            raise OptionError(f"log: {arguments.log} is also the output")
+        logging = open_log(arguments.log) if arguments.log else contextlib.nullcontext()
+        with contextlib.closing(job), logging as log:
             for outcome in job:
                 counts[outcome.status] += 1
-                _show(outcome, arguments, job.total == 1)
+                _show(outcome, job)
                 if log:
-                    print(outcome.as_json(), file=log, flush=True)
+                    log(outcome.as_json())
                 if job.total != 1:
                     report(counts.total(), job.total)
     if not counts:
@@ -84,53 +85,19 @@ def _job(arguments: argparse.Namespace, report: Report) -> Job:
         options["progress"] = report
     for name in ("format", "quality", "overwrite", "dry_run", "jobs", "scheduler"):
         options[name] = getattr(arguments, name)
-    inputs, output = (
-        itertools.chain(arguments.inputs, _listed(arguments.files_from)),
-        arguments.output,
-    )
+    listed = read_list(arguments.files_from) if arguments.files_from else ()
+    inputs, output = itertools.chain(arguments.inputs, listed), arguments.output
     job = Job(arguments.command, inputs, None if output == STANDARD_STREAM else output, **options)
-    if job.action.natural_format() != "json":
+    if not job.operation.gives_json:
         if output is None:
             raise OptionError("output: give a file or a folder with -o, or - for standard output")
-        if output == STANDARD_STREAM and len(job.action.labels()) > 1:
+        if output == STANDARD_STREAM and len(job.operation.labels) > 1:
             raise OptionError("output: standard output holds only one picture")
     return job
 
 
-def _listed(path: str | None) -> Iterator[str]:
-    if path is None:
-        return
-    try:
-        file = sys.stdin.fileno() if path == STANDARD_STREAM else path
-        with open(file, encoding="utf-8-sig", errors="surrogateescape") as lines:  # noqa: PTH123
-            for line in filter(None, map(str.strip, lines)):
-                if "\0" in line:
-                    raise OptionError(f"files-from: {path} is not UTF-8 text; save it as UTF-8")
-                yield line[1:-1] if line[0] == line[-1] == '"' else line  # As Windows copies paths.
-    except OSError as error:
-        raise OptionError(f"files-from: {path}: {cause(error)}") from error
-
-
-@contextlib.contextmanager
-def _log(path: str | None) -> Iterator[IO[str] | None]:
-    if path is None:
-        yield None
-        return
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with Path(path).open("a+", encoding="latin-1") as file:
-            if file.seekable() and file.tell():
-                file.seek(0)
-                if file.read(10) != '{"format":':
-                    raise OptionError(f"log: {path} holds something other than a log")
-            yield file
-    except (BrokenPipeError, StorageError):
-        raise
-    except OSError as error:
-        raise StorageError(f"{path}: cannot be written: {cause(error)}") from error
-
-
-def _show(outcome: Outcome, arguments: argparse.Namespace, alone: bool) -> None:
+def _show(outcome: Outcome, job: Job) -> None:
+    alone = job.total == 1
     if outcome.error:
         say(outcome.error)
     for note in outcome.notes:
@@ -140,7 +107,7 @@ def _show(outcome: Outcome, arguments: argparse.Namespace, alone: bool) -> None:
     if outcome.status == "planned":
         print(printable(f"{outcome.input} -> {', '.join(outcome.outputs) or STANDARD_STREAM}"))
     for result in outcome.results:
-        if result.startswith(b"{"):
+        if job.operation.gives_json:
             print(json.dumps({"input": outcome.input, **json.loads(result)}), flush=True)
         elif not alone:
             raise OptionError("output: standard output holds only one picture")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,6 +12,13 @@ from popout.errors import printable
 
 Report = Callable[[int, int | None], None]
 """Takes the steps done, and the steps in all if that is known."""
+
+
+def tolerate_any_text() -> None:
+    """Spell out what the console's encoding lacks, instead of failing on it."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def say(message: str) -> None:

@@ -99,8 +99,12 @@ class Destination:
         return same_input and (certain or self._present() == record.digest)
 
     def refresh_record(self) -> None:
-        """Note that a current file's input was touched or moved, so that it need not be read."""
-        if (old := self.record) and old.is_from(self.origin, self.place):
+        """Bring a current file's record up to date, if its input was touched or moved."""
+        old = self.record
+        if old is None or (old.action and old.input_token == self.origin.input_token):
+            return
+        self.origin = dataclasses.replace(self.origin, input_digest=old.input_digest)
+        if old.is_from(self.origin, self.place):
             with contextlib.suppress(StorageError):  # A finished job may have been made read-only.
                 record = self._record(old.size, old.digest, old.confidence)
                 self._keep(record, Path(self.place))

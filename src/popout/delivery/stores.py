@@ -175,8 +175,16 @@ class Remote:
                         yield key[len(own) + 1 :], False
 
     def matches(self, pattern: str) -> Iterator[str]:
+        from fsspec.utils import glob_translate
+
+        path = self._path(pattern)
         with reporting(pattern, "listed"):
-            found = self._files.glob(self._path(pattern), detail=True)
+            if self._is_s3 and "/**/" in path:  # fsspec's "**" misses keys with "//".
+                fits = re.compile(glob_translate(re.sub("//+", "/", path))).match
+                keys = self._files.find(re.split(r"/[^/]*[*?[]", path)[0], detail=True)
+                found = {key: item for key, item in keys.items() if fits(re.sub("//+", "/", key))}
+            else:
+                found = self._files.glob(path, detail=True)
         files = (name for name, item in found.items() if item["type"] != "directory")
         return (self._host + name.removeprefix(self._root) for name in files)
 
