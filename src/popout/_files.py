@@ -11,10 +11,11 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from popout.errors import PopoutError, StorageError, cause
 
-_DESCRIPTOR = re.compile(r"/dev/(std(in|out|err)|fd/\d+)|/proc/\w+/fd/\d+")
+_DESCRIPTOR = re.compile(r"/dev/std(in|out|err)|/(?:dev|proc/self)/fd/(\d+)")
 
 
 def is_stream(path: str | os.PathLike[str], mode: int | None = None) -> bool:
@@ -28,10 +29,18 @@ def is_stream(path: str | os.PathLike[str], mode: int | None = None) -> bool:
     return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
 
 
+def open_to_append(path: str | os.PathLike[str]) -> BinaryIO:
+    """Open a file or a stream. A descriptor is used itself, so that its position moves on."""
+    if named := _DESCRIPTOR.fullmatch(os.fspath(path)):
+        number = int(named[2]) if named[2] else ("in", "out", "err").index(named[1])
+        return open(number, "wb", closefd=False)
+    return Path(path).open("ab")
+
+
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Make ``data`` the contents of ``path``, as :func:`replacing` does."""
     if is_stream(path):
-        with _naming(path), Path(path).open("ab") as stream:
+        with _naming(path), open_to_append(path) as stream:
             stream.write(data)
     else:
         with replacing(path) as partial:
@@ -49,7 +58,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         if is_stream(path):
             with scratch_file(Path(path).suffix) as partial:
                 yield partial
-                with partial.open("rb") as source, Path(path).open("ab") as stream:
+                with partial.open("rb") as source, open_to_append(path) as stream:
                     shutil.copyfileobj(source, stream)
             return
         target = Path(os.path.realpath(path))

@@ -114,7 +114,7 @@ def test_descriptors_are_read_and_written(folder, tmp_path):
     top = folder("a.jpg", "b.jpg")
     with (tmp_path / "caught").open("wb") as caught:
         assert statuses("mask", top / "a.jpg", f"/dev/fd/{caught.fileno()}") == ["done"]
-        assert os.fstat(caught.fileno()).st_size > 0
+        assert caught.tell() > 0
     assert (tmp_path / "caught").read_bytes().startswith(b"\x89PNG")
     for name, expected in (("a.jpg", "done"), ("b.jpg", "failed")):
         with (top / name).open("rb") as photo:

@@ -144,6 +144,7 @@ class Job:
         if output and is_stream(output):
             if len(self.operation.labels) > 1:
                 raise OptionError(f"output: {output} holds only one picture")
+            self._scheduler = None  # Only this process holds the other end.
             suffix = suffix if suffix in formats.WRITABLE else ""
         kinds = {formats.WRITABLE.get(name) for name in (suffix, self._format or "")} - {None}
         if len(kinds) > 1:

@@ -61,7 +61,7 @@ def _diagnose(error: BaseException, verb: str) -> tuple[type[StorageError], str]
         if code in _ACCOUNT_FAULTS or _is_busy(status) or shut_out:
             return OutageError, f"{cause(error)} ({code})"
     if isinstance(error, FileNotFoundError):
-        return MissingError, "No such file"
+        return MissingError, "No such file" if verb == "read" else "No such file or folder"
     full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
     lost = isinstance(error, ConnectionError | TimeoutError) or hasattr(error, "os_error")
     unknown = not isinstance(error, OSError | ValueError)

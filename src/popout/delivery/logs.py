@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from popout._files import is_stream
+from popout._files import is_stream, open_to_append
 from popout.delivery.failures import reporting
 from popout.delivery.places import Place
 from popout.errors import OptionError
@@ -30,13 +30,17 @@ def open_log(path: Place) -> Iterator[Callable[[str], None]]:
                 old.seek(-1, os.SEEK_END)
                 pending = b"" if old.read() == b"\n" else b"\n"  # A run was cut mid-line.
         path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("ab", buffering=0)
+        file = open_to_append(path)
 
     def add(line: str) -> None:
         nonlocal pending
         with reporting(str(path), "written"):
             file.write(pending + line.encode() + b"\n")
+            file.flush()
         pending = b""
 
-    with file:
+    try:
         yield add
+    finally:
+        with contextlib.suppress(OSError):  # Each line was flushed, or its failure reported.
+            file.close()
