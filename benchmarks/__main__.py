@@ -19,7 +19,10 @@ import popout
 from benchmarks.actions import thumbnail
 from benchmarks.common import copies, large_photo, run_parts, table, timed
 from benchmarks.service import post_all
-from popout.actions import ACTIONS
+from popout.actions import ACTIONS, Action, configure
+from popout.analysis import AnalysisOptions, detect
+from popout.delivery import encoding
+from popout.image.read import read
 from tests.programs import POPOUT, serving
 from workbench.timing import race
 
@@ -29,6 +32,10 @@ BATCHES = {0.1: 100, 2: 20, 24: 4}
 
 def decode(path: Path) -> np.ndarray:
     return np.asarray(Image.open(path))
+
+
+def in_library(shared: AnalysisOptions, action: Action, format: str, photo: Path) -> list[bytes]:
+    return [encoding.encode(r, format) for r in action.results(detect(read(photo), shared))]
 
 
 def peers(
@@ -62,16 +69,16 @@ def interfaces(folder: Path) -> None:
                     name, {}
                 )
                 options["method"] = method
-                action = ACTIONS[name](**options)
-                format = action.output_format(None, ".jpg")
+                shared, action = configure(name, **options)
+                format = encoding.output_format(action, None, ".jpg")
                 flags = [word for key, value in options.items() for word in (f"--{key}", value)]
                 query = f"/v1/{name}?" + "&".join(
                     f"{key}={value}" for key, value in options.items()
                 )
                 peer, run_peer = peers(method, name, size, width)
                 runners = {
-                    "analysis": action.analyse,
-                    "library": lambda p, a=action, f=format: a.encoded(a.analyse(p), f),
+                    "analysis": lambda p, s=shared: detect(read(p), s),
+                    "library": functools.partial(in_library, shared, action, format),
                     "http": lambda p, q=query: post_all(url, q, [p.read_bytes()], 1),
                     "peer": run_peer,
                 }

@@ -26,6 +26,9 @@ def thumbnail(path: Path) -> np.ndarray:
 def crop_quality(_: Path) -> None:
     """A 9:16 crop of ECSSD's landscape photos: the subject lost, beyond the best possible box"""
 
+    def ours(photo: np.ndarray, width: int, method: str) -> int:
+        return popout.crop_box(photo, size=(width, len(photo)), method=method).left
+
     def vips(photo: np.ndarray, width: int) -> int:
         return -pyvips.Image.new_from_array(photo).smartcrop(width, len(photo)).xoffset
 
@@ -34,7 +37,8 @@ def crop_quality(_: Path) -> None:
         return min(found["top_crop"]["x"], photo.shape[1] - width)
 
     lefts = {
-        "Popout": lambda photo, width: popout.crop_box(photo, size=(width, len(photo))).left,
+        "Popout, guided": lambda photo, width: ours(photo, width, "guided"),
+        "Popout, quick": lambda photo, width: ours(photo, width, "quick"),
         "libvips, attention": vips,
         "smartcrop.py": smart,
         "the centre": lambda photo, width: (photo.shape[1] - width) // 2,
@@ -51,15 +55,17 @@ def crop_quality(_: Path) -> None:
 
 def crop_speed(folder: Path) -> None:
     """From a baseline JPEG to a 256×256 thumbnail"""
-    runners = {"Popout": lambda path: popout.crop(path, size=(256, 256)), "libvips": thumbnail}
+    runners = {
+        "guided": lambda path: popout.crop(path, size=(256, 256)),
+        "quick": lambda path: popout.crop(path, size=(256, 256), method="quick"),
+        "libvips": thumbnail,
+    }
     names = [path.name[:12] for path in sorted((DATA / "photos" / "large").iterdir())]
     rows = []
     for size in (10, 16, 24):
-        ours, theirs = race(
-            runners, [large_photo(folder, size, name) for name in names], 5
-        ).values()
-        rows.append([size, round(ours * 1e3), round(theirs * 1e3), f"{theirs / ours:.2f}"])
-    table(["megapixels", "Popout, ms", "libvips, ms", "times faster"], rows)
+        times = race(runners, [large_photo(folder, size, name) for name in names], 5)
+        rows.append([size, *(round(seconds * 1e3) for seconds in times.values())])
+    table(["megapixels", *(f"{name}, ms" for name in runners)], rows)
 
 
 def narrower(photo: np.ndarray) -> tuple[int, int]:

@@ -13,7 +13,6 @@ from benchmarks.common import table
 from popout.datasets import load_dataset
 from popout.detectors import DEFAULT
 from popout.scoring.measures.mattes import score_matte
-from popout.scoring.photo import cutout_alpha
 from workbench.data import DATA
 
 GOOD = 0.97
@@ -31,7 +30,7 @@ def scores(folder: Path, method: str) -> dict[str, Scored]:
     found = {}
     for sample in load_dataset(folder):
         analysis = popout.analyse(sample.photo, method=method)
-        measured = score_matte(cutout_alpha(analysis), sample.alpha())
+        measured = score_matte(popout.alpha(analysis), sample.alpha())
         found[sample.name] = Scored(**measured, confidence=analysis.confidence)
     return found
 

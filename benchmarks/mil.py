@@ -17,7 +17,7 @@ import popout
 from benchmarks.common import pairs, run_parts, table
 from popout.datasets import map_photos
 from popout.detectors.mil import em_dd
-from popout.detectors.mil.bagging import Bagging, reduced
+from popout.detectors.mil.bags import BagMaker, reduced
 from popout.evaluation import Dataset, Sample, evaluate, load_dataset
 from popout.features import boundary
 from popout.features.textons import texton_map
@@ -158,7 +158,7 @@ def speed(_: Path) -> None:
 
     def training(count: int) -> dict[str, float]:
         """Seconds for the two steps of ``train``. The learners share one run of the first."""
-        started, maker = time.perf_counter(), ExampleMaker(Bagging(), em_dd().model.cues)
+        started, maker = time.perf_counter(), ExampleMaker(BagMaker(), em_dd().model.cues)
         examples = list(map_photos(maker, duts.subset(count).samples, jobs=1)[0].values())
         features, taken = time.perf_counter() - started, {}
         for name in METHODS:

@@ -12,7 +12,6 @@ from pathlib import Path
 from experiments import studies
 from experiments.study_run import StudyRun
 from popout.cli.console import say
-from popout.cli.flags import add_workers
 from popout.errors import PopoutError
 from workbench.data import DATA
 
@@ -38,7 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     ):
         parser.add_argument(flag, type=Path, default=default, metavar="FOLDER", help=text)
     parser.add_argument("--limit", type=int, metavar="N", help="use N photos, evenly spread")
-    add_workers(parser)
+    parser.add_argument("--jobs", type=int, metavar="N", help="workers (default: one a core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     settings = vars(parser.parse_args(arguments))
     chosen, status = settings.pop("studies") or found, 0
     if unknown := [name for name in chosen if name not in found]:

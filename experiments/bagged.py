@@ -9,11 +9,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from experiments.study_run import StudyRun
-from popout._arrays import Floats
-from popout._types import Pixels
+from popout._types import Floats, Pixels
 from popout.datasets import map_photos
 from popout.detectors.mil import MultipleInstance, em_dd
-from popout.detectors.mil.bagging import Bagged, Bagging, Cues
+from popout.detectors.mil.bags import Bagged, BagMaker, Cues
 from popout.evaluation import load_dataset, plots
 from popout.mil.bags import Bags
 from popout.scoring.measures.curves import f_measure
@@ -35,14 +34,14 @@ class Projected(MultipleInstance):
     def bagged(self, rgb: Pixels, cues: Cues) -> Bagged:
         parameters = {o.name: getattr(self, o.name) for o in self.options()}
         unused = {"mu": 0, "smoothing": 0}  # These act only on the scores.
-        found = _bagged(rgb.tobytes(), rgb.shape, Bagging(**parameters | unused))
+        found = _bagged(rgb.tobytes(), rgb.shape, BagMaker(**parameters | unused))
         return found._replace(bags=_projected(found.bags, self.projection))
 
 
 @functools.lru_cache(4)
-def _bagged(pixels: bytes, shape: tuple[int, ...], bagging: Bagging) -> Bagged:
+def _bagged(pixels: bytes, shape: tuple[int, ...], bag_maker: BagMaker) -> Bagged:
     """Dozens of detectors see each photo in turn, and need segment it only once."""
-    return bagging.bagged(np.frombuffer(pixels, np.uint8).reshape(shape), _cues())
+    return bag_maker.bagged(np.frombuffer(pixels, np.uint8).reshape(shape), _cues())
 
 
 def _projected(bags: Bags, projection: Floats) -> Bags:
@@ -58,7 +57,7 @@ class TrainingBags:
     """The shipped models' 200 DUTS-TR photos as bags, under some parameters of ``mil``."""
 
     def __init__(self, study: StudyRun, **parameters: object) -> None:
-        self.maker = ExampleMaker(Bagging(**parameters), _cues())
+        self.maker = ExampleMaker(BagMaker(**parameters), _cues())
         photos = load_dataset(DATA / "DUTS-TR").subset(200)
         workers = {"jobs": study.settings.jobs, "scheduler": study.settings.scheduler}
         self.examples: list[Example] = list(
@@ -70,7 +69,7 @@ class TrainingBags:
         matrix = np.eye(6) if projection is None else projection
         examples = [e._replace(segments=_projected(e.segments, matrix)) for e in self.examples]
         found = fit(Training(learner=learner).configured({})[0], examples, self.maker)
-        parameters = dataclasses.asdict(self.maker.bagging)
+        parameters = dataclasses.asdict(self.maker.bag_maker)
         return Projected(model=found.model, projection=matrix, **parameters)
 
 

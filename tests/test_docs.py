@@ -9,6 +9,7 @@ import pytest
 
 import popout
 from popout.actions import ACTIONS
+from popout.analysis import AnalysisOptions
 from popout.cli import main
 from popout.detectors import registry
 from tests.scenes import disc, encoded, scene
@@ -62,7 +63,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_option_and_parameter_is_documented():
-    for kind in ACTIONS.values():
+    for kind in (*ACTIONS.values(), AnalysisOptions):
         assert all(f"`{o.name}`" in text(ROOT / "docs/reference.md") for o in kind.options())
     for method in ("guided", "ranking"):
         options = popout.detector(method).options()

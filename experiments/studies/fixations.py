@@ -3,8 +3,7 @@
 import numpy as np
 
 from experiments.study_run import StudyRun
-from popout._arrays import Floats
-from popout._types import Pixels
+from popout._types import Floats, Pixels
 from popout.evaluation import tables
 
 

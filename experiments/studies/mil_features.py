@@ -4,7 +4,7 @@ import numpy as np
 
 from experiments.bagged import TrainingBags, compare_averaged
 from experiments.study_run import StudyRun
-from popout.detectors.mil.bagging import FEATURES
+from popout.detectors.mil.bags import FEATURES
 
 
 def run(study: StudyRun) -> None:

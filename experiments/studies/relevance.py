@@ -7,7 +7,7 @@ import numpy as np
 import popout
 from experiments.map_functions import analysed
 from experiments.study_run import StudyRun
-from popout._arrays import Floats
+from popout._types import Floats
 from popout.detectors.ranking import Scene
 from popout.evaluation import Sample, plots
 from popout.image.resample import resize, size_of, stretch
@@ -46,7 +46,7 @@ def row_sums(sample: Sample) -> Floats:
 def _scene(sample: Sample) -> tuple[popout.Analysis, Scene]:
     method = popout.detector("ranking")
     analysis = analysed(sample, method)
-    return analysis, Scene(method, np.ascontiguousarray(analysis.working[analysis.content.window]))
+    return analysis, Scene(method, analysis.findings.working.part(analysis.content))
 
 
 def run(study: StudyRun) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
-from popout.detectors.mil.bagging import Cues, reduced
+from popout.detectors.mil.bags import Cues, reduced
 from popout.features import boundary, textons
 from popout.image.colour import lab_planes
 

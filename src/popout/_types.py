@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import NDArray
 
-Array: TypeAlias = "NDArray[Any]"
+Pixels: TypeAlias = NDArray[np.uint8]
+"""(H, W, 3) or (H, W, 4) with straight alpha; (H, W) for a grey picture."""
 
-Pixels: TypeAlias = "NDArray[Any]"
-"""uint8 (H, W, 3) or (H, W, 4) with straight alpha; (H, W) for a grey result."""
+Map: TypeAlias = NDArray[np.float32]
+"""(H, W) in 0..1."""
 
-Map: TypeAlias = "NDArray[Any]"
-"""float32 (H, W) in 0..1."""
+Bytes: TypeAlias = NDArray[np.uint8]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Numbers: TypeAlias = NDArray[np.integer[Any] | np.floating[Any]]
+
+Array: TypeAlias = NDArray[Any]
+"""What a caller may hand over, before its dtype is checked."""
 
 Size: TypeAlias = tuple[int, int]
 """(width, height) in pixels."""

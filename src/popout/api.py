@@ -1,139 +1,342 @@
-"""The functions of ``popout``. Their keyword options are those that each action declares."""
+"""The functions of ``popout``.
+
+Each takes a photo or an :class:`Analysis`, the options of its action, and those of
+:func:`analyse`. Signatures are written out for editors and type checkers; a test keeps them in
+step with the declared options, which is where each value is checked.
+"""
 
 from __future__ import annotations
 
-import inspect
 import os
-from collections.abc import Callable, Sequence
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import IO, Any, Literal, TypeAlias, TypeVar
 
 import cv2
 import numpy as np
 
-from popout._types import Array, Box, Map, Pixels
-from popout.actions import Carve, Crop, Cutout
+from popout._files import write_atomically
+from popout._types import Array, Bools, Box, Map, Pixels, Size
+from popout.actions import Action, Carve, Crop, Cutout
+from popout.actions.carve import Progress
 from popout.actions.mask import mask as find_mask
 from popout.actions.subjects import Subject
 from popout.actions.subjects import subjects as find_subjects
-from popout.analysis import Analysis, Image, Request
+from popout.analysis import Analysis, AnalysisOptions, HintLike, ImageLike, Marks, analysing
+from popout.detectors import Method
 from popout.errors import ImageError, OptionError
 from popout.image import pixels, profiles
-from popout.image.read import read
+from popout.image.read import Readable, read
+from popout.image.resample import from_bytes
 from popout.image.write import Picture
 
-_Keywords = ParamSpec("_Keywords")
-_Request = TypeVar("_Request", bound=Request)
-_Value = TypeVar("_Value")
+Aspect: TypeAlias = str | float | tuple[float, float]
+Device: TypeAlias = Literal["cpu", "cuda", "coreml", "directml", "openvino"]
+_Action = TypeVar("_Action", bound=Action)
 
 
-def _with_options(
-    declared: Callable[_Keywords, _Request],
-) -> Callable[
-    [Callable[[_Request, Analysis], _Value]], Callable[Concatenate[Image, _Keywords], _Value]
-]:
-    """Turn ``body(request, analysis)`` into ``function(image, **options)``, documented."""
-    kind: Any = declared
+def analyse(
+    image: ImageLike,
+    *,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> Analysis:
+    """Return an :class:`Analysis`, which any number of actions and hints can reuse.
 
-    def build(body: Callable[[_Request, Analysis], _Value]) -> Any:
-        def function(image: Image, **options: Any) -> _Value:
-            request = kind(**options)
-            return body(request, request.analyse(image))
+    Parameters
+    ----------
+    image
+        A path, bytes, a binary file, a Pillow image or an RGB array. Or an analysis, which keeps
+        its hints and every option that is not given again.
+    method
+        A name, a trained model's path, a detector or a function; ``guided`` by default.
+    saliency, refine
+        A ready map in place of a method, and whether to rank it first. One of the photo's own
+        size is taken as its matte.
+    prior
+        Boxes or a map, such as a face detector's, to add to the queries.
+    include, exclude
+        Points, boxes, scribbles or masks on what is, or is not, the subject.
+    hints
+        The same in an order of your own, as pairs such as ``("exclude", box)``. Later ones win.
+    device
+        Where networks run; the CPU by default.
+    max_pixels
+        Refuse a larger photo or result; 300 million by default.
+    """
+    return _analysis(locals())
 
-        first = inspect.Parameter("image", inspect.Parameter.POSITIONAL_OR_KEYWORD)
-        keywords = inspect.signature(kind).parameters.values()
-        vars(function)["__signature__"] = inspect.Signature([first, *keywords])
-        function.__name__ = function.__qualname__ = body.__name__
-        lines = [f"{option.name}\n    {option.help}" for option in kind.options()]
-        source = "image\n    a path, bytes, a file, a Pillow image, an RGB array or an Analysis"
-        function.__doc__ = "\n".join([f"{body.__doc__}\n\nParameters\n----------", source, *lines])
-        return function
 
-    return build
-
-
-@_with_options(Request)
-def analyse(_: Request, analysis: Analysis) -> Analysis:
-    """Return an :class:`Analysis`, which any number of actions and hints can reuse."""
-    return analysis
-
-
-@_with_options(Request)
-def saliency(_: Request, analysis: Analysis) -> Map:
+def saliency(
+    image: ImageLike,
+    *,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> Map:
     """Return how much each pixel stands out: float32 (H, W) in 0..1, at the photo's full size."""
-    return analysis.saliency
+    return _analysis(locals()).saliency
 
 
-@_with_options(Request)
-def subjects(_: Request, analysis: Analysis) -> list[Subject]:
+def subjects(
+    image: ImageLike,
+    *,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> list[Subject]:
     """Return each separate object, best first; none when nothing stands out."""
-    return find_subjects(analysis)
+    return find_subjects(_analysis(locals()))
 
 
-@_with_options(Request)
-def mask(_: Request, analysis: Analysis) -> Array:
-    """Return bool (H, W): true on the subject."""
-    return find_mask(analysis)
+def mask(
+    image: ImageLike,
+    *,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> Bools:
+    """Return bool (H, W): true where the cut-out is over half opaque."""
+    return find_mask(_analysis(locals()))
 
 
-@_with_options(Cutout)
-def cutout(action: Cutout, analysis: Analysis) -> Pixels:
-    """Return the subject as uint8 sRGB (H, W, 4), with straight alpha."""
-    rgb = _only(action.results(analysis)).srgb()
+def alpha(
+    image: ImageLike,
+    *,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> Map:
+    """Return the cut-out's matte: float32 (H, W) in 0..1."""
+    return from_bytes(_analysis(locals()).matte.alpha)
+
+
+def cutout(
+    image: ImageLike,
+    *,
+    trim: bool = False,
+    size: Size | None = None,
+    margin: int | str | None = None,
+    background: Sequence[int] | Readable | None = None,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> Pixels:
+    """Return the subject as uint8 sRGB (H, W, 4), with straight alpha.
+
+    Parameters
+    ----------
+    trim
+        Cut away the empty part around the subject.
+    size
+        Centre the subject on a canvas of this size, scaled to fit.
+    margin
+        Trim, leaving this room around the subject: pixels, or text such as ``"5%"``.
+    background
+        A colour, which may have alpha; ``"blur"``; or a picture.
+    """
+    action, analysis = _prepared(Cutout, locals())
+    rgb = action.results(analysis)[0].srgb()
     return rgb if rgb.shape[2] == 4 else cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
 
 
-@_with_options(Crop)
-def crop_box(action: Crop, analysis: Analysis) -> Box:
+def crop(
+    image: ImageLike,
+    *,
+    size: Size | None = None,
+    aspect: Aspect | None = None,
+    zoom: bool = False,
+    keep: Marks | None = None,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> Pixels:
+    """Return a crop around the subject, as uint8 sRGB.
+
+    Parameters
+    ----------
+    size, aspect
+        The result's exact size; or its shape, such as ``"16:9"``, without resizing.
+    zoom
+        Close in on the subject, short of enlarging the photo.
+    keep
+        Regions that must stay in the crop.
+    """
+    action, analysis = _prepared(Crop, locals())
+    return action.pictures(analysis)[0].srgb()
+
+
+def crop_box(
+    image: ImageLike,
+    *,
+    size: Size | None = None,
+    aspect: Aspect | None = None,
+    zoom: bool = False,
+    keep: Marks | None = None,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> Box:
     """Return the box (left, top, right, bottom) that :func:`crop` would take."""
-    return _only(action.boxes(analysis))
+    action, analysis = _prepared(Crop, locals())
+    return action.boxes(analysis)[0].box
 
 
-@_with_options(Crop)
-def crop(action: Crop, analysis: Analysis) -> Pixels:
-    """Return uint8 sRGB of exactly ``size``, or of the shape ``aspect``, around the subject."""
-    if action.box_only:
-        raise OptionError("box_only: call crop_box")
-    return _only(action.results(analysis)).srgb()
+def carve(
+    image: ImageLike,
+    *,
+    size: Size | None = None,
+    keep: Marks | None = None,
+    remove: Marks | None = None,
+    energy: Literal["forward", "backward"] = "forward",
+    detail: float = 1.0,
+    scale: bool = True,
+    seams: bool = False,
+    progress: Progress | None = None,
+    method: Method | None = None,
+    saliency: Readable | None = None,
+    refine: bool | None = None,
+    prior: Readable | Marks | None = None,
+    include: Marks | None = None,
+    exclude: Marks | None = None,
+    hints: Iterable[HintLike] | None = None,
+    device: Device | None = None,
+    max_pixels: int | None = None,
+) -> Pixels:
+    """Return uint8 sRGB of exactly ``size``, by seam carving.
+
+    Parameters
+    ----------
+    size
+        The result's size; with ``remove``, the photo's own by default.
+    keep, remove
+        Regions that no seam may cross, and regions to carve away.
+    energy, detail
+        Count the edges that a seam makes or those that it crosses, and how much beside saliency.
+    scale
+        When both sides change, resize first and carve the rest.
+    seams
+        Show the seams on the photo, in place of the result.
+    progress
+        Called with the seams done, and the seams in all if that is known.
+    """
+    action, analysis = _prepared(Carve, locals())
+    return action.results(analysis)[0].srgb()
 
 
-@_with_options(Carve)
-def carve(action: Carve, analysis: Analysis) -> Pixels:
-    """Return uint8 sRGB of exactly ``size``, by seam carving. ``progress(done, total)`` reports."""
-    return _only(action.results(analysis)).srgb()
+def _analysis(arguments: dict[str, Any]) -> Analysis:
+    """The analysis that a function's arguments ask for. None leaves an option as it is."""
+    options = {name: arguments[name] for name in AnalysisOptions.names()}
+    changes = {name: value for name, value in options.items() if value is not None}
+    return analysing.analyse(arguments["image"], **changes)
 
 
-def _only(results: Sequence[Any]) -> Any:
-    if len(results) > 1:
+def _prepared(kind: type[_Action], arguments: dict[str, Any]) -> tuple[_Action, Analysis]:
+    """The action that a function's arguments ask for, checked first, and then the analysis."""
+    action = kind(**{name: arguments[name] for name in kind.names() if name in arguments})
+    if len(action.labels()) > 1:
         raise OptionError(
             "size: give one size or aspect a call; pass an Analysis to share the work"
         )
-    return results[0]
+    return action, _analysis(arguments)
+
+
+def encode(
+    result: Array, format: str, *, source: ImageLike | None = None, quality: int | None = None
+) -> bytes:
+    """Return a map, a mask or an sRGB picture as the bytes of a file, such as a ``"webp"``.
+
+    With ``source``, the photo or its analysis, the file gets that photo's colour profile, author
+    and copyright. ``quality`` runs from 1 to 100.
+    """
+    return _picture(result, source).encode(format, quality)
 
 
 def save(
     result: Array,
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | IO[bytes],
     *,
-    source: Image | None = None,
+    format: str | None = None,
+    source: ImageLike | None = None,
     quality: int | None = None,
 ) -> None:
-    """Write a map, a mask or an sRGB picture atomically, in the format that ``path`` names.
+    """Write what :func:`encode` gives to a path, atomically, or to an open binary file.
 
-    With ``source``, the photo or its analysis, the file gets that photo's colour profile, author
-    and copyright.
+    Without ``format``, the extension of the path or of the file's name chooses it.
     """
+    name = path if isinstance(path, str | os.PathLike) else getattr(path, "name", "")
+    format = format or Path(str(name)).suffix
+    if not format:
+        raise OptionError("format: give one such as png, since no extension tells it")
+    data = encode(result, format, source=source, quality=quality)
+    if isinstance(path, str | os.PathLike):
+        write_atomically(path, data)
+    else:
+        path.write(data)
+
+
+def _picture(result: Array, source: ImageLike | None) -> Picture:
     try:
         converted = pixels.from_array(np.asarray(result))
     except ValueError as error:
         raise ImageError(f"result: {error}") from None
     grey = np.ndim(result) == 2
     picture = Picture(converted[..., 0] if grey else converted)
-    if source is not None:
-        photo = source.source if isinstance(source, Analysis) else read(source)
-        kept = (
-            photo.profile
-            if photo.profile and profiles.is_writable(photo.profile) and not grey
-            else None
-        )
-        picture = Picture(profiles.from_srgb(picture.pixels, kept), kept, photo.credit)
-    picture.save(path, quality)
+    if source is None:
+        return picture
+    photo = source.source if isinstance(source, Analysis) else read(source)
+    kept = (
+        photo.profile
+        if photo.profile and profiles.is_writable(photo.profile) and not grey
+        else None
+    )
+    return Picture(profiles.from_srgb(picture.pixels, kept), kept, photo.credit)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from popout.actions import ACTIONS
-from popout.analysis import Request
+from popout.analysis import analyse
 from popout.detectors import Method, methods
 
 
@@ -18,7 +18,7 @@ def warm(chosen: Iterable[Method] | None = None) -> None:
     photo = np.random.default_rng(0).integers(60, 90, (96, 128, 3), np.uint8)
     cv2.circle(photo, (64, 48), 24, (220, 40, 30), cv2.FILLED)
     for method in methods() if chosen is None else chosen:
-        analysis = Request(method=method, include=[(64, 48), (40, 24, 88, 72)]).analyse(photo)
+        analysis = analyse(photo, method=method, include=[(64, 48), (40, 24, 88, 72)])
     for kind in ACTIONS.values():
         options: dict[str, Any] = {o.name: (120, 96) for o in kind.options() if o.name == "size"}
         kind(**options).results(analysis)

@@ -78,9 +78,9 @@ def test_bad_requests_are_refused(options):
         popout.crop(scene(disc()), method="mr", **options)
 
 
-def test_a_thumbnail_of_a_large_photo_needs_only_a_glance():
+@pytest.mark.parametrize("method", [None, "quick"])
+def test_a_photo_and_a_shape_give_one_box_at_any_size(method):
     photo = scene(disc((600, 400), (430, 200))).repeat(4, axis=0).repeat(4, axis=1)
-    assert popout.actions.Crop(size=(256, 256)).analyse(photo).regions is None
-    assert popout.actions.Crop(size=(800, 800)).analyse(photo).regions is not None
-    full = popout.crop_box(popout.analyse(photo), size=(128, 256))
-    np.testing.assert_allclose(popout.crop_box(photo, size=(128, 256)), full, atol=24)
+    boxes = {popout.crop_box(photo, size=(side, 2 * side), method=method) for side in (64, 700)}
+    assert boxes == {popout.crop_box(popout.analyse(photo, method=method), aspect="1:2")}
+    np.testing.assert_allclose(boxes.pop(), (1320, 0, 2120, 1600), atol=24)

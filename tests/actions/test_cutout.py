@@ -13,7 +13,7 @@ def cut(**options):
     return popout.cutout(scene(MASK, RED, GREEN, noise=0), saliency=MASK, **options)
 
 
-@pytest.mark.parametrize("size", [(400, 300), (2400, 1800)])
+@pytest.mark.parametrize("size", [(404, 303), (2400, 1800)])
 def test_the_edge_follows_the_photo_and_has_no_fringe(size):
     rows, columns = np.mgrid[: size[1], : size[0]] - np.array(size[::-1])[:, None, None] / 2
     radius = size[1] / 4 * (1 + 0.012 * np.sin(40 * np.arctan2(rows, columns)))
@@ -85,7 +85,52 @@ def test_trimming_nothing_gives_a_clear_picture():
     assert not popout.cutout(np.zeros((9, 9), np.uint8), trim=True).any()
 
 
-@pytest.mark.parametrize("options", [{"background": "reddish"}, {"margin": -1}, {"margin": 10**6}])
-def test_bad_options_are_refused(options):
-    with pytest.raises(popout.PopoutError):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"background": "reddish"},
+        {"background": (0, 0, 256)},
+        {"margin": -1},
+        {"margin": 10**5},
+        {"margin": "1e308%"},
+        {"margin": 50, "size": (100, 100)},
+        {"margin": "50%", "size": (100, 300)},
+        {"size": "64000000x1"},
+    ],
+)
+def test_a_bad_option_is_named(options):
+    with pytest.raises(popout.PopoutError, match=f"^{next(iter(options))}: "):
         cut(**options)
+
+
+@pytest.mark.parametrize("background", [None, "blur", np.zeros((9, 9), np.uint8)])
+def test_the_longest_canvas_can_be_made(background):
+    assert cut(size=(1_000_000, 1), background=background).shape == (1, 1_000_000, 4)
+
+
+@pytest.mark.parametrize("colour", ["#0000ff80", (0, 0, 255, 128), "rgba(0, 0, 255, 128)"])
+def test_a_background_colour_may_have_alpha(colour):
+    photo, matte = scene(MASK, RED, RED, noise=0), MASK * np.float32(0.6)
+    result = popout.cutout(photo, saliency=matte, background=colour)
+    assert tuple(result[0, 0]) == (0, 0, 255, 128)
+    over = (0.6 * np.array(RED) + 0.2 * np.array((0, 0, 255))) / 0.8
+    np.testing.assert_allclose(result[70, 50], (*over, 204), atol=1.5)
+
+
+def test_a_supplied_matte_is_used_as_it_is_and_its_edge_is_cleaned():
+    rows, columns = np.mgrid[:120, :160]
+    matte = np.clip((40 - np.hypot(rows - 60, columns - 80)) / 5, 0, 1).astype(np.float32)
+    matte[:8, :8] = 0.39
+    photo = np.rint(matte[..., None] * RED + (1 - matte[..., None]) * GREEN).astype(np.uint8)
+    result = popout.cutout(photo, saliency=matte)
+    assert np.abs(result[..., 3] - 255 * matte).max() <= 0.5
+    assert np.abs(popout.alpha(photo, saliency=matte) - matte).max() <= 0.5 / 255 + 1e-6
+    edge = (matte > 0.4) & (matte < 1)
+    assert np.abs(result[edge][:, :3] - RED).mean() < np.abs(photo[edge] - RED).mean() / 3
+
+
+def test_alpha_and_mask_are_the_cut_outs():
+    analysis = popout.analyse(scene(MASK))
+    levels, alpha = popout.cutout(analysis)[..., 3], popout.alpha(analysis)
+    assert alpha.dtype == np.float32 and np.array_equal(np.rint(alpha * 255), levels)
+    assert np.array_equal(popout.mask(analysis), alpha > 0.5)

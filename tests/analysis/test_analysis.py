@@ -1,8 +1,12 @@
+import pickle
+
 import numpy as np
 import pytest
 
 import popout
-from popout.detectors import likeness, onnx_model, ranking
+from popout import matting
+from popout.detectors import ranking, superpixel_graph
+from popout.inference import Session
 from tests.scenes import disc, encoded, iou, scene
 
 LEFT, RIGHT = disc((320, 200), (90, 100), 42), disc((320, 200), (235, 100), 42)
@@ -55,8 +59,8 @@ def test_a_click_finds_what_the_map_missed():
 def test_steering_repeats_no_work_and_leaves_the_original(method, monkeypatch):
     analysis = popout.analyse(PAIR, method=method)
     before = analysis.saliency
-    monkeypatch.delattr(onnx_model.OnnxModel, "run")
-    for module in (likeness, ranking):
+    monkeypatch.delattr(Session, "run")
+    for module in (superpixel_graph, ranking):
         monkeypatch.delattr(module, "slic")
     assert analysis.steer(exclude=[(90, 100)]).saliency[LEFT].mean() < 0.1
     assert np.array_equal(analysis.saliency, before)
@@ -98,3 +102,79 @@ def test_a_jpeg_of_ordinary_size_gives_what_its_pixels_give():
     file = encoded(PAIR.repeat(6, axis=0).repeat(6, axis=1), "JPEG")
     analysis = popout.analyse(file, method="ranking")
     assert np.array_equal(analysis.saliency, popout.saliency(analysis.pixels, method="ranking"))
+
+
+def test_later_hints_win():
+    spot, rest = (235, 100), {"include": (90, 100)}
+    there = popout.analyse(PAIR, hints=[("exclude", spot), ("include", spot)], **rest)
+    gone = popout.analyse(PAIR, hints=[("include", spot), ("exclude", spot)], **rest)
+    assert iou(popout.mask(there), LEFT | RIGHT) > 0.9 and iou(popout.mask(gone), LEFT) > 0.9
+    assert [hint.kind for hint in there.hints] == ["exclude", "include", "include"]
+    stepwise = popout.analyse(PAIR, exclude=spot).steer(include=spot).steer(**rest)
+    assert np.array_equal(stepwise.saliency, there.saliency)
+
+
+@pytest.mark.parametrize("hints", [[(1, 2)], [("keep", (1, 2))], "include", 3])
+def test_hints_must_be_pairs(hints):
+    with pytest.raises(popout.OptionError, match=r"^hints: expected a list of pairs"):
+        popout.analyse(PAIR, hints=hints)
+
+
+BOX, SPOT = [(185, 50, 285, 150)], [(235, 100)]
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "together"),
+    [
+        ({"method": "mr"}, {"prior": BOX}, None),
+        ({"exclude": SPOT}, {"method": "ranking"}, None),
+        ({"method": "mr", "prior": BOX}, {"method": "ranking"}, None),
+        ({"method": "mr", "saliency": LEFT}, {"refine": True}, None),
+        ({"saliency": LEFT, "refine": True}, {"method": "mr"}, None),
+        ({"method": "quick"}, {"method": "guided"}, None),
+        ({"saliency": LEFT}, {"method": "mr"}, {"method": "mr"}),
+        ({"prior": BOX}, {"saliency": LEFT}, {"saliency": LEFT}),
+    ],
+)
+def test_an_analysis_keeps_the_options_that_are_not_changed(first, then, together):
+    changed = popout.saliency(popout.analyse(PAIR, **first), **then)
+    assert np.array_equal(changed, popout.saliency(PAIR, **(together or first | then)))
+
+
+def test_an_analysis_keeps_its_limit():
+    with pytest.raises(popout.LimitError, match=r"^size: "):
+        popout.crop(popout.analyse(PAIR, max_pixels=70_000), size=(300, 300))
+
+
+@pytest.mark.parametrize("method", ["guided", "ranking", "mil", "sr"])
+def test_an_analysis_pickles_with_its_stages_and_hints(method):
+    analysis = popout.analyse(encoded(PAIR, "JPEG"), method=method, exclude=SPOT)
+    cut = popout.cutout(analysis)
+    copy = pickle.loads(pickle.dumps(analysis))
+    assert np.array_equal(popout.cutout(copy), cut)
+    np.testing.assert_equal(copy.stages, analysis.stages)
+    assert np.array_equal(copy.steer(SPOT).saliency, analysis.steer(SPOT).saliency)
+
+
+def test_one_matte_serves_every_action(monkeypatch):
+    analysis = popout.analyse(PAIR)
+    mask = popout.mask(analysis)
+    monkeypatch.setattr(matting, "matte", None)
+    assert np.array_equal(popout.cutout(analysis)[..., 3] > 127, mask)
+    assert np.array_equal(popout.alpha(analysis) > 0.5, mask)
+
+
+def test_what_the_mask_leaves_out_is_no_subject():
+    doubtful = LEFT.astype(np.float32)
+    doubtful[20:29, 250:259] = 0.8  # An island of 1.5% of the subject.
+    analysis = popout.analyse(PAIR, method=lambda _: doubtful)
+    assert not popout.mask(analysis)[:, 200:].any()
+    assert len(popout.subjects(analysis)) == 1
+
+
+def test_a_device_is_chosen_by_name():
+    assert np.array_equal(popout.saliency(PAIR, device="cpu"), popout.saliency(PAIR))
+    with pytest.raises(popout.OptionError, match=r"^device: expected one of cpu, cuda"):
+        popout.mask(PAIR, device="gpu")
+    with pytest.raises(popout.MissingExtraError, match="onnxruntime-directml"):
+        popout.mask(PAIR, device="directml")

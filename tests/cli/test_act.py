@@ -133,3 +133,43 @@ def test_a_name_that_the_console_cannot_show_is_spelt_out(command, tmp_path, mon
     monkeypatch.setattr("sys.stdout", console)
     assert command("mask 猫.png -o out.png --dry-run")[0] == 0
     assert rb"\u732b.png" in console.buffer.getvalue()
+
+
+def test_later_hints_win(command):
+    for order, expected in (
+        ("--exclude 60,60 --include 60,60", 255),
+        ("--include=60,60 --exclude 60,60", 0),
+    ):
+        assert command(f"mask a.png -o out.png {order}")[0] == 0
+        assert Image.open("out.png").getpixel((60, 60)) == expected
+
+
+def test_a_soft_mask_is_the_alpha(command):
+    assert command("mask a.png -o out.png --soft")[0] == 0
+    assert np.array_equal(Image.open("out.png"), np.rint(255 * popout.alpha(PHOTO)))
+
+
+@pytest.mark.parametrize("name", ["none", "[1]", "{}", "@a", "\udcff", "a=b,c", "1"])
+def test_a_name_is_taken_as_it_is(command, tmp_path, name):
+    (tmp_path / f"{name}.png").write_bytes(encoded(PHOTO))
+    assert main(["mask", f"{name}.png", "-o", f"{name}", "--format", "png"]) == 0
+    assert (tmp_path / name).is_file()
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("crop a.png -o out.png --sise 9x9", 2, "--sise"),
+        ("crop a.png -o out.png --size", 2, "--size"),
+        ("frop a.png", 2, "frop"),
+        ("crop junk.jpg -o out.webp --size 17000x9", 2, "format: WEBP holds at most"),
+        ("crop junk.jpg -o out.png --size 90000x90000", 1, "size: "),
+        ("mask junk.jpg -o out.png --device directml", 1, "device: directml is not installed"),
+        ("mask a.png -o b.png --saliency b.png --overwrite", 1, "is an input"),
+    ],
+)
+def test_what_can_be_refused_early_is(command, tmp_path, line, status, words):
+    (tmp_path / "junk.jpg").write_text("junk")
+    (tmp_path / "b.png").write_bytes(encoded(disc()))
+    found, out, error = command(line)
+    assert (found, out, error.count("\n")) == (status, "", 1) and words in error

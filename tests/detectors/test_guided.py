@@ -5,7 +5,7 @@ from PIL import Image
 from skimage import data as skimage_data
 
 import popout
-from popout.detectors import onnx_model
+from popout.detectors import guided
 from tests.scenes import disc, iou, scene
 
 
@@ -76,7 +76,7 @@ def test_a_doubtful_subject_of_one_colour_is_kept_beside_a_sure_one():
 
 
 def test_a_model_file_is_a_method(cup, tmp_path):
-    shipped = onnx_model.SHIPPED.read_bytes()
+    shipped = guided.SHIPPED.read_bytes()
     assert len(shipped) <= 8_000_000
     (tmp_path / "mine.onnx").write_bytes(shipped)
     own = popout.saliency(cup[0], method=tmp_path / "mine.onnx")
@@ -87,3 +87,12 @@ def test_a_model_file_is_a_method(cup, tmp_path):
         (tmp_path / "bad.onnx").write_bytes(content)
         with pytest.raises(popout.ModelError, match=rf"bad\.onnx: .*{cause}"):
             popout.detector(tmp_path / "bad.onnx")
+
+
+def test_a_batch_gives_what_each_picture_gives(cup):
+    method, photos = popout.detector("guided"), [cup[0], cup[0][::-1].copy()]
+    outputs = method.infer([method.prepare(photo) for photo in photos])
+    for photo, output in zip(photos, outputs, strict=True):
+        np.testing.assert_allclose(
+            method.finish(photo, output).map, method.detect(photo).map, atol=1e-3
+        )

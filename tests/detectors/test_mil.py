@@ -10,7 +10,7 @@ import pytest
 
 import popout
 from popout.detectors import mil
-from popout.detectors.mil.bagging import Bagging
+from popout.detectors.mil.bags import BagMaker
 from popout.evaluation import Tally, load_dataset
 from popout.image.read import read, read_map
 from tests.scenes import disc, iou, scene
@@ -20,7 +20,7 @@ METHODS = ["mil", "mil-apr", "mil-bag-svm", "mil-inst-svm"]
 
 
 def test_bags_are_segments_with_a_hundredth_of_their_pixels(samples):
-    found = Bagging().bagged(read(samples / "coffee.jpg").pixels(), mil.em_dd().model.cues)
+    found = BagMaker().bagged(read(samples / "coffee.jpg").pixels(), mil.em_dd().model.cues)
     bags, areas = found.bags, 4 * found.regions.areas  # In pixels of a 400×300 photo.
     assert areas.min() >= 495
     np.testing.assert_allclose(bags.sizes, areas / 100, atol=0.5, rtol=0.01)
@@ -34,7 +34,7 @@ def test_bags_are_segments_with_a_hundredth_of_their_pixels(samples):
 def test_the_border_rule_counts_a_segments_own_outline():
     inner, touching = disc(centre=(110, 60), radius=20), disc(centre=(12, 60), radius=20)
     photo = scene(inner | touching)
-    found = Bagging().bagged(photo, mil.em_dd().model.cues)
+    found = BagMaker().bagged(photo, mil.em_dd().model.cues)
     exposure = found.regions.paint(found.exposure)
     assert exposure[60, 110] == 0
     assert exposure[60, 12] == pytest.approx(32 / 112, abs=0.02)  # The chord, of chord and arc.

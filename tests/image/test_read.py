@@ -189,5 +189,5 @@ def test_results_look_like_their_source(data, name, format):
     path = data / "formats" / name
     analysis, expected = popout.analyse(path, method="mr"), seen(path)
     assert np.abs(analysis.pixels[..., :3] - expected).max() <= 1
-    (result,) = popout.actions.Crop(size=analysis.size).encoded(analysis, format, 95)
-    assert np.abs(seen(io.BytesIO(result)) - expected).mean() < 4
+    (result,) = popout.actions.Crop(size=analysis.size).results(analysis)
+    assert np.abs(seen(io.BytesIO(result.encode(format, 95))) - expected).mean() < 4

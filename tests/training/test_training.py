@@ -7,7 +7,7 @@ from PIL import Image
 import popout
 from popout.cli import main
 from popout.detectors.mil import em_dd
-from popout.detectors.mil.bagging import Bagging
+from popout.detectors.mil.bags import BagMaker
 from popout.evaluation import Sample, load_dataset
 from popout.mil import BagSVM
 from popout.training import Training, train
@@ -83,7 +83,7 @@ def test_ground_truth_follows_a_large_photo_into_its_bars(tmp_path):
         bars = [(100, 100)] + [(0, 0)] * (large.ndim - 1)
         Image.fromarray(np.pad(large, bars)).save(tmp_path / name)
     box = popout.Box(*(5 * np.array(box) + [0, 100, 0, 100]))
-    maker = ExampleMaker(Bagging(), em_dd().model.cues)
+    maker = ExampleMaker(BagMaker(), em_dd().model.cues)
     for truth in ({"mask_file": tmp_path / "mask.png"}, {"boxes": ((box,),)}):
         example = maker(Sample("a", "a.png", tmp_path / "a.png", **truth))
         on_the_left = example.segments.instances[:, 0] < 0.35

@@ -67,6 +67,7 @@ def test_upload_click_download_and_the_same_by_command(page, tmp_path, monkeypat
     assert (result.shape, result[400, 600, 3], result[400, 960, 3]) == ((800, 1200, 4), 255, 0)
 
     page.click("#cutout .copy")
+    expect(page.locator("#cutout .command")).to_contain_text("popout")
     words = shlex.split(page.inner_text("#cutout .command"))
     monkeypatch.chdir(tmp_path)
     (tmp_path / NAME).write_bytes(BODY)

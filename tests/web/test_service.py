@@ -1,5 +1,6 @@
 import io
 import mimetypes
+import os
 import tempfile
 import zipfile
 
@@ -9,7 +10,9 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 import popout
-from popout.detectors.onnx_model import SHIPPED
+from popout._options import option
+from popout.actions import ACTIONS, Mask
+from popout.detectors.guided import SHIPPED
 from popout.web import create_app
 from tests.scenes import disc, encoded
 from tests.web.apps import BODY, PHOTO, no_work, picture, start
@@ -192,3 +195,43 @@ def test_scripts_have_their_type_whatever_the_system_says(client, monkeypatch):
     monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
     assert mimetypes.guess_type("main.js")[0] == "text/plain"
     assert client.get("/main.js").headers["content-type"].startswith("text/javascript")
+
+
+def test_later_hints_win_and_their_order_is_part_of_the_etag(client):
+    x, y = popout.subjects(PHOTO)[0].focus
+    there, gone = (
+        client.post(f"/v1/mask?{first}={x},{y}&{then}={x},{y}&remember=true", content=BODY)
+        for first, then in (("exclude", "include"), ("include", "exclude"))
+    )
+    assert (picture(there)[y, x], picture(gone)[y, x]) == (255, 0)
+    for header in ("ETag", "Content-Disposition"):
+        assert there.headers[header] != gone.headers[header]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "hints=include",
+        "device=cpu",
+        "max_pixels=9",
+        "set=threads=2",
+        "set=device=cpu",
+        "set=model=x",
+        "margin=1e308%25",
+        "margin=50&size=100x100",
+        "size=64000000x1",
+    ],
+)
+def test_what_a_client_may_not_set_is_refused_by_name(client, query):
+    response = client.post(f"/v1/cutout?{query}", content=BODY)
+    assert response.status_code == 422
+    assert response.json()["detail"].startswith(query.removeprefix("set=").split("=")[0] + ": ")
+
+
+def test_an_option_is_closed_until_its_kind_opens_it(client, monkeypatch):
+    class Stamped(Mask):
+        font: str | None = option(os.fspath, "a font's file", default=None)
+
+    monkeypatch.setitem(ACTIONS, "mask", Stamped)
+    assert client.post("/v1/mask?soft=true", content=BODY).status_code == 200
+    assert client.post("/v1/mask?font=a.ttf", content=BODY).status_code == 422

@@ -2,66 +2,71 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any, ClassVar, TypeAlias
+import dataclasses
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
 
+from popout._options import Options
 from popout._types import Size
-from popout.analysis import Analysis, Request
-from popout.errors import LimitError, OptionError
-from popout.image import formats
+from popout.analysis import Analysis
+from popout.errors import LimitError
 from popout.image.write import Picture
 
-Result: TypeAlias = "Picture | dict[str, Any]"
+
+@dataclasses.dataclass(frozen=True)
+class Data:
+    """A result that is no picture."""
+
+    def as_dict(self) -> dict[str, Any]:
+        """Its fields as plain values, for JSON."""
+        return dataclasses.asdict(self)
 
 
-class Action(Request):
-    """A request together with what to make of its analysis."""
+class ResultSize(NamedTuple):
+    """What is known of a picture's size before it is made."""
+
+    size: Size
+    exact: bool = True
+    """If not, it depends on the subject, and neither side will be longer than this."""
+
+
+class Action(Options):
+    """What to make of an analysis. Its fields are its own options."""
 
     bytes_per_pixel: ClassVar[int] = 16
     """Roughly the peak memory for each pixel of the photo."""
 
-    def results(self, analysis: Analysis) -> list[Result]:
+    @property
+    def gives(self) -> Literal["graphic", "photo", "data"]:
+        """What its results are. A graphic wants a lossless format with alpha."""
+        return "graphic"
+
+    def results(self, analysis: Analysis) -> Sequence[Picture | Data]:
         """Return one result for each of :meth:`labels`."""
         raise NotImplementedError
 
     def labels(self) -> list[str]:
-        """What tells several results apart in their file names."""
+        """What tells several results apart."""
         return [""]
 
-    def natural_format(self) -> str | None:
-        """The extension of the results; None if they keep the photo's format."""
-        return "png"
+    def result_sizes(self, photo: Size | None) -> list[ResultSize]:
+        """The pictures' sizes, before any work. Without the photo's, those that options fix."""
+        return [ResultSize(photo)] if photo and self.gives != "data" else []
 
-    def output_format(self, chosen: str | None, suffix: str) -> str:
-        """The extension to write: as chosen, else the action's, else nearest to the photo's."""
-        natural = self.natural_format()
-        if natural == "json":
-            if chosen and chosen not in ("json", "jsonl"):
-                raise OptionError(f"format: these results are JSON, not {chosen}")
-            return natural
-        if chosen:
-            formats.writable(chosen)
-        return chosen or natural or formats.nearest_writable(suffix)
-
-    def encoded(self, analysis: Analysis, format: str, quality: int | None = None) -> list[bytes]:
-        """Return the results as the bytes of files."""
-        return [
-            result.encode(format, quality) if isinstance(result, Picture) else as_json(result)
-            for result in self.results(analysis)
-        ]
+    def check_sizes(self, photo: Size | None, max_pixels: int) -> None:
+        """Refuse a result that is sure to be over the pixel limit."""
+        for size, exact in self.result_sizes(photo):
+            if exact:
+                check_size("size", size, max_pixels)
 
     def work(self, photo: Size) -> int:
         """About how many pixels seam searches would visit, for a photo of this size."""
         return 0
 
-    def check_size(self, size: Size) -> None:
-        """Refuse a result that would be over the pixel limit."""
-        if size[0] * size[1] > self.max_pixels:
-            raise LimitError(
-                f"size: {size[0]}x{size[1]} is over the limit of {self.max_pixels:,} pixels"
-            )
 
-
-def as_json(data: dict[str, Any]) -> bytes:
-    """One line of JSON, in ASCII."""
-    return json.dumps(data).encode() + b"\n"
+def check_size(option: str, size: Size, max_pixels: int) -> None:
+    """Refuse a picture that ``option`` would make larger than the limit."""
+    if size[0] * size[1] > max_pixels:
+        raise LimitError(
+            f"{option}: {size[0]}x{size[1]} is over the limit of {max_pixels:,} pixels"
+        )

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from popout import _options
 from popout._options import choice, flag, number, option
-from popout._types import Array, Size
-from popout.actions.base import Action, Result
-from popout.analysis import Analysis, Hint, hints
+from popout._types import Bytes, Size
+from popout.actions.base import Action, ResultSize, check_size
+from popout.analysis import Analysis, marks
+from popout.analysis.marks import MARKS, Mark
 from popout.errors import OptionError
 from popout.image.resample import resize, resize_finely, to_bytes
+from popout.image.write import Picture
 
 Progress = Callable[[int, int | None], None]
 
@@ -25,15 +27,11 @@ class Carve(Action):
 
     bytes_per_pixel: ClassVar[int] = 26
 
-    size: Size | str | None = option(
+    size: Size | None = option(
         _options.size, "the result's size; with remove, the photo's own by default", default=None
     )
-    keep: Iterable[Hint] | Hint | None = option(
-        hints.marks, "a region that no seam may cross", default=None, repeats=True, picture=True
-    )
-    remove: Iterable[Hint] | Hint | None = option(
-        hints.marks, "a region to carve away", default=None, repeats=True, picture=True
-    )
+    keep: tuple[Mark, ...] = option(MARKS, "a region that no seam may cross", default=())
+    remove: tuple[Mark, ...] = option(MARKS, "a region to carve away", default=())
     energy: str = option(
         choice("forward", "backward"),
         "count the edges that a seam makes, or those that it crosses",
@@ -50,34 +48,41 @@ class Carve(Action):
     """Called with the seams done, and the seams in all if that is known."""
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if not self.size and not self.remove:
             raise OptionError("size: give a size such as 400x300, or a region to remove")
 
-    def natural_format(self) -> None:
-        return None
+    @property
+    def gives(self) -> Literal["photo"]:
+        return "photo"
+
+    def result_sizes(self, photo: Size | None) -> list[ResultSize]:
+        if photo:
+            start, target = self._sizes(photo)
+            return [ResultSize(start if self.seams else target)]
+        return [ResultSize(self.size)] if self.size and not self.seams else []
 
     def work(self, photo: Size) -> int:
         start, target = self._sizes(photo)
         seams = abs(start[0] - target[0]) + abs(start[1] - target[1])
         if self.remove:
-            region = hints.bounds("remove", self.remove, photo)  # type: ignore[arg-type]
+            region = marks.bounds("remove", self.remove, photo)
             seams += 2 * int(max(np.divide(region.size, photo) * start))
         return seams * max(start[0], target[0]) * max(start[1], target[1])
 
     def _sizes(self, photo: Size) -> tuple[Size, Size]:
         """The size to carve from, and the size to carve to."""
-        target: Any = self.size or photo
+        target = self.size or photo
         if not self.scale or target[0] == photo[0] or target[1] == photo[1]:
             return photo, target
         factor = max(target[0] / photo[0], target[1] / photo[1])
         return (round(photo[0] * factor), round(photo[1] * factor)), target
 
-    def results(self, analysis: Analysis) -> list[Result]:
+    def results(self, analysis: Analysis) -> list[Picture]:
         from popout.actions.carving import Carving
 
         start, target = self._sizes(analysis.size)
-        self.check_size((max(start[0], target[0]), max(start[1], target[1])))
+        largest = max(start[0], target[0]), max(start[1], target[1])
+        check_size("size", largest, analysis.options.max_pixels)
         pixels = analysis.source.pixels(start[0] / analysis.size[0])
         if start != analysis.size:
             pixels = resize_finely(pixels, start)
@@ -115,11 +120,11 @@ class Carve(Action):
         shown[carving.touched()] = (255, 0, 0, 255)[: shown.shape[2]]
         return [analysis.picture(shown)]
 
-    def _marks(self, photo: Size, size: Size) -> Array:
+    def _marks(self, photo: Size, size: Size) -> Bytes:
         from popout.actions.carving import KEEP, REMOVE
 
-        marks = np.zeros(size[::-1], np.uint8)
-        for name, code in (("keep", KEEP), ("remove", REMOVE)):
-            if given := getattr(self, name):
-                marks[hints.draw(name, given, photo, size)] = code
-        return marks
+        codes = np.zeros(size[::-1], np.uint8)
+        for name, code, regions in (("keep", KEEP, self.keep), ("remove", REMOVE, self.remove)):
+            if regions:
+                codes[marks.draw(name, regions, photo, size)] = code
+        return codes

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from popout._types import Array, Pixels
+from popout._types import Bools, Bytes, Pixels
 from popout.actions.seams import Seams, rebuild
 from popout.errors import OptionError
 
@@ -32,8 +32,8 @@ class Carving:
     def __init__(
         self,
         pixels: Pixels,
-        saliency: Array,
-        marks: Array,
+        saliency: Bytes,
+        marks: Bytes,
         *,
         forward: bool,
         detail: float,
@@ -55,7 +55,7 @@ class Carving:
             )
             self._turned = turned
 
-    def to_remove(self) -> Array:
+    def to_remove(self) -> Bools:
         """bool: the pixels still to be removed."""
         return self._guides[..., 1] == REMOVE
 
@@ -82,7 +82,7 @@ class Carving:
                 raise OptionError(f"keep: it leaves too few seams to reach a {side} of {width}")
             self._rebuild(seams, double=missing > 0)
 
-    def touched(self) -> Array:
+    def touched(self) -> Bools:
         """bool, at the first size: the pixels that were taken out or doubled."""
         origins = np.ascontiguousarray(self._guides[..., 2:]).view(np.int32).ravel()
         return np.bincount(origins, minlength=np.prod(self._shape)).reshape(self._shape) != 1

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from popout._types import Array, Box, Size
-from popout.actions.subjects import Piece, on_photo, pieces
+from popout._types import Array, Box, Floats, Size
 from popout.analysis import Analysis
+from popout.analysis.segmentation import Piece
 from popout.errors import OptionError
 
 _ZOOM_MARGIN = 0.1
@@ -25,16 +26,13 @@ def best_box(
 
     It is the largest such box or, with ``zoom_to``, a snug one of at least that size.
     """
-    found, keep = list(pieces(analysis)), keep if keep and min(keep.size) else None
-    subject = on_photo(analysis, _union([piece.box for piece in found])) if found else None
-    scale = min(np.divide(analysis.size, shape))
+    found, keep = analysis.segmentation.pieces, keep if keep and min(keep.size) else None
+    subject = analysis.on_photo(_union([piece.box for piece in found])) if found else None
+    scale = math.inf
     if zoom_to and subject:
         wanted = np.multiply(_union([subject, keep or subject]).size, 1 + 2 * _ZOOM_MARGIN)
-        scale = min(scale, max(np.maximum(wanted, zoom_to) / shape))
-    size = [
-        min(side, max(1, round(part * scale)))
-        for part, side in zip(shape, analysis.size, strict=True)
-    ]
+        scale = max(np.maximum(wanted, zoom_to) / shape)
+    size = scaled_within(analysis.size, shape, scale)
 
     starts = []
     for axis, (length, side) in enumerate(zip(size, analysis.size, strict=True)):
@@ -43,7 +41,7 @@ def best_box(
         if subject and high - low > length:
             profile = (_columns, _rows)[axis](analysis, found, length / side)
             start = _best_start(profile, length / side) * side
-            main = on_photo(analysis, max(found, key=lambda piece: piece.values.sum()).box)
+            main = analysis.on_photo(max(found, key=lambda piece: piece.values.sum()).box)
             if main.size[axis] <= length:  # Never cut the main subject for a lesser one's sake.
                 start = _holding(start, length, main, axis)
         if keep:
@@ -53,6 +51,18 @@ def best_box(
             start = _holding(start, length, keep, axis)
         starts.append(int(min(max(start, 0), side - length)))
     return Box(starts[0], starts[1], starts[0] + size[0], starts[1] + size[1])
+
+
+def scaled_within(photo: Size, shape: tuple[float, float], scale: float = math.inf) -> Size:
+    """``shape`` times ``scale`` in whole pixels, but no larger than fits in the photo."""
+    scale = min(scale, *np.divide(photo, shape))
+    width, height = (min(n, max(1, round(k * scale))) for k, n in zip(shape, photo, strict=True))
+    return width, height
+
+
+def favouring_top(values: Floats, strength: float) -> Floats:
+    """Fade ``values`` by e^−``strength`` from the top to the bottom."""
+    return values * np.exp(np.linspace(0, -strength, len(values), dtype=np.float32))[:, None]
 
 
 def _holding(start: float, length: int, box: Box, axis: int) -> float:
@@ -69,7 +79,7 @@ def _columns(analysis: Analysis, found: list[Piece], share: float) -> Array:
     """How much each column matters: its saliency, with a little more for high parts like heads."""
     profile = np.zeros(analysis.working.shape[1])
     for piece in found:
-        profile[piece.box.window[1]] += piece.favouring_top(piece.values, 0.7).sum(axis=0)
+        profile[piece.box.window[1]] += favouring_top(piece.values, 0.7).sum(axis=0)
     return profile
 
 

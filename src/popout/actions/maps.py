@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from popout._options import choice, option, parsed
-from popout._types import Map, Pixels
-from popout.actions.base import Action, Result
+from popout._options import choice, option, parsed, text
+from popout._types import Map, Pixels, Size
+from popout.actions.base import Action, ResultSize
 from popout.analysis import Analysis
 from popout.image.resample import resize, to_bytes
 from popout.image.write import Picture
@@ -24,9 +24,13 @@ class DrawMap(Action):
         "the plain map, a heat map, a sheet of the superpixels and stages, or the photo as read",
         default="grey",
     )
-    stage: str | None = option(str, "only this panel of the sheet", default=None, form="NAME")
+    stage: str | None = option(text, "only this panel of the sheet", default=None, form="NAME")
 
-    def results(self, analysis: Analysis) -> list[Result]:
+    def result_sizes(self, photo: Size | None) -> list[ResultSize]:
+        # A sheet's size follows the working copy and the stages, and is small.
+        return [] if self.style == "sheet" and not self.stage else super().result_sizes(photo)
+
+    def results(self, analysis: Analysis) -> list[Picture]:
         if self.stage:
             pixels = panels(analysis)[parsed("stage", choice(*stage_names(analysis)), self.stage)]
             pixels = resize(pixels, analysis.size)

@@ -1,7 +1,20 @@
-"""A photo's state, from a source and a detector."""
+"""One photo, the options that analysed it, and its segmentation and matte."""
 
-from popout.analysis.hints import Hint
-from popout.analysis.request import Image, Request
+from popout.analysis.analysing import ImageLike, analyse, detect
+from popout.analysis.hints import HINT_KINDS, Hint, HintLike, group_hints
+from popout.analysis.marks import Marks
+from popout.analysis.options import AnalysisOptions
 from popout.analysis.state import Analysis
 
-__all__ = ["Analysis", "Hint", "Image", "Request"]
+__all__ = [
+    "HINT_KINDS",
+    "Analysis",
+    "AnalysisOptions",
+    "Hint",
+    "HintLike",
+    "ImageLike",
+    "Marks",
+    "analyse",
+    "detect",
+    "group_hints",
+]

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+import copy
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
-from popout._options import parsed
-from popout._threads import lazy, one_blas_thread
-from popout._types import Array, Box, Map, Pixels, Size
-from popout.analysis import hints
-from popout.analysis.hints import Hint, Mark
-from popout.analysis.working import WorkingCopy
-from popout.detectors import Detection
+from popout import matting
+from popout._threads import lazy
+from popout._types import Box, Map, Pixels, Size
+from popout.analysis.findings import Findings
+from popout.analysis.hints import Hint, HintLike
+from popout.analysis.marks import Marks
+from popout.analysis.options import AnalysisOptions
+from popout.analysis.segmentation import Segmentation
 from popout.image.read import Source
-from popout.image.resample import resize, size_of, to_bytes
+from popout.image.resample import resize, size_of
 from popout.image.write import Picture
 
 if TYPE_CHECKING:
-    from popout.detectors.steering import Query, Steering
     from popout.regions import Regions
 
 
@@ -31,31 +32,34 @@ class Analysis:
     ----------
     source
         The photo, with its profile and credit.
+    options
+        How it was analysed. Later calls keep whichever they do not change.
+    findings, detection
+        What the method found, before the hints and after them.
     working
         The reduced sRGB copy that was analysed.
     content
         The box of ``working`` inside any frame or bars.
     """
 
-    def __init__(
-        self,
-        source: Source,
-        working: WorkingCopy,
-        content: Box,
-        detection: Detection,
-        given: Map | None = None,
-    ) -> None:
-        self.source, self.working, self.content = source, working.rgb, content
-        self.working_copy, self.detection = working, detection
-        self.given = given
-        """The ready map, if that is what this analysis rests on."""
-        self._unsteered: Analysis | None = None
-        self._queries: tuple[Query, ...] = ()
+    def __init__(self, source: Source, options: AnalysisOptions, findings: Findings) -> None:
+        self.source, self.options, self.findings = source, options, findings
+        self.working: Pixels = findings.working.rgb
+        self.content = findings.content
+        self.detection = findings.detection
+        self._ready_map = options.ready_map
+        if options.hints:
+            self.detection, self._ready_map = findings.steered(options.hints, source.size), None
 
     @property
     def size(self) -> Size:
         """The photo's (width, height), upright."""
         return self.source.size
+
+    @property
+    def hints(self) -> tuple[Hint, ...]:
+        """All hints so far, in order."""
+        return self.options.hints
 
     @property
     def regions(self) -> Regions | None:
@@ -75,14 +79,14 @@ class Analysis:
     @property
     def finest_map(self) -> Map:
         """The ready map as it was given, or else ``working_map``."""
-        return self.working_map if self.given is None else self.given
+        return self.working_map if self._ready_map is None else self._ready_map
 
     @property
     def saliency(self) -> Map:
         """The map at the photo's full size, made anew each time."""
         best = self.finest_map
         full = best.copy() if size_of(best) == self.size else resize(best, self.size)
-        if self.working_copy.opacity is not None:
+        if self.findings.working.opacity is not None:
             full[self.source.pixels()[..., 3] == 0] = 0
         return np.minimum(full, 1, out=full)
 
@@ -92,17 +96,23 @@ class Analysis:
         earlier = {name: self._placed(paint()) for name, paint in self.detection.stages.items()}
         return {**earlier, "final": self.working_map}
 
-    @lazy
+    @property
     def threshold(self) -> float:
         """Where the subject begins: 0.5 for a probability, else the level by Otsu's rule."""
-        if self.detection.probability:
-            return 0.5
-        levels = to_bytes(self.detection.map)
-        upper = levels > cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0]
-        if upper.all() or not upper.any():
-            return 0.5
-        # Otsu's level is midway between the classes' means, or anywhere in a gap that holds that.
-        return float(levels[upper].mean() + levels[~upper].mean()) / 510
+        return self.findings.threshold
+
+    @lazy
+    def segmentation(self) -> Segmentation:
+        """The subject and its separate pieces, at the size of ``working``."""
+        return Segmentation(self.working_map, self.threshold, tidy=self._ready_map is None)
+
+    @lazy
+    def matte(self) -> matting.Matte:
+        """The subject's alpha at full size. A ready map of that size is the matte itself."""
+        photo, ready = self.source.pixels(), self._ready_map
+        if ready is not None and size_of(ready) == self.size:
+            return matting.supplied_matte(photo, ready)
+        return matting.matte(photo, self.finest_map, self.threshold, tidy=ready is None)
 
     @property
     def empty(self) -> bool:
@@ -116,58 +126,49 @@ class Analysis:
         shared = float(self.working_map[inside].sum())
         return shared / max(1.0, int(inside.sum()) + float(self.working_map.sum()) - shared)
 
-    def picture(self, pixels: Pixels) -> Picture:
-        """Attach the photo's profile and credit to pixels in its colour space."""
-        return Picture(pixels, self.source.profile, self.source.credit)
-
     def steer(
-        self, include: Iterable[Hint] | Hint = (), exclude: Iterable[Hint] | Hint = ()
+        self, include: Marks = (), exclude: Marks = (), *, hints: Iterable[HintLike] = ()
     ) -> Analysis:
         """Return a new analysis, re-ranked with these hints added to any earlier ones.
 
         A point or a scribble stands for the thing that it touches. A box to include stands for
-        the object in it; a box to exclude, for all that it covers. Later hints win, and within
-        one call ``exclude`` wins.
+        the object in it; a box to exclude, for all that it covers. Later hints win. One call
+        applies ``hints``, pairs such as ``("exclude", box)``, then ``include``, then ``exclude``.
         """
-        queries = [
-            self._query(name, mark)
-            for name, given in (("include", include), ("exclude", exclude))
-            for mark in parsed(name, hints.marks, given)
-        ]
-        if not queries:
+        options = self.options.followed_by(hints=hints, include=include, exclude=exclude)
+        if len(options.hints) == len(self.hints):
             return self
-        first, every = self._unsteered or self, (*self._queries, *queries)
-        with one_blas_thread:
-            detection = first._steering.steer(every)
-        steered = Analysis(self.source, self.working_copy, self.content, detection)
-        steered._unsteered, steered._queries = first, every
-        vars(steered)["threshold"] = first.threshold
-        return steered
+        return Analysis(self.source, options, self.findings)
 
-    def on(self, source: Source) -> Analysis:
-        """Return these findings for the same photo at another size, as for a preview."""
-        moved = Analysis(source, self.working_copy, self.content, self.detection)
-        vars(moved)["threshold"] = self.threshold
+    def with_source(self, source: Source) -> Analysis:
+        """Return this analysis for the same photo at another size, to act on for a preview."""
+        moved = copy.copy(self)
+        vars(moved).pop("matte", None)
+        moved.source = source
+        if self._ready_map is not None and size_of(self._ready_map) == self.size:
+            moved._ready_map = resize(self._ready_map, source.size)
         return moved
 
-    def _query(self, name: str, mark: Mark) -> Query:
-        from popout.detectors.steering import Query
+    def on_photo(self, box: Box) -> Box:
+        """Scale a box of ``working`` to the photo."""
+        (width, height), (small_width, small_height) = self.size, size_of(self.working)
+        return Box(
+            box.left * width // small_width,
+            box.top * height // small_height,
+            math.ceil(box.right * width / small_width),
+            math.ceil(box.bottom * height / small_height),
+        )
 
-        drawn = hints.draw(name, [mark], self.size, size_of(self.working))[self.content.window]
-        return Query(drawn, wanted=name == "include", boxed=isinstance(mark, Box))
+    def picture(self, pixels: Pixels) -> Picture:
+        """Attach the photo's profile and credit to pixels in its colour space."""
+        return Picture(pixels, self.source.profile, self.source.credit)
 
-    @lazy
-    def _steering(self) -> Steering:
-        from popout.detectors.steering import Steering
-
-        return Steering(self.working[self.content.window], self.detection, self.threshold)
-
-    def _placed(self, values: Array) -> Map:
+    def _placed(self, values: Map) -> Map:
         """Widen a map of ``content`` to the whole working copy, with 0 where it is transparent."""
         placed = np.zeros(self.working.shape[:2], np.float32)
         placed[self.content.window] = values
-        if self.working_copy.opacity is not None:
-            placed *= self.working_copy.opacity
+        if self.findings.working.opacity is not None:
+            placed *= self.findings.working.opacity
         placed.flags.writeable = False
         return placed
 

@@ -7,13 +7,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from popout._types import Map, Pixels
+from popout._types import Box, Map, Pixels
+from popout.detectors.base import WORKING_AREA
 from popout.image import profiles
 from popout.image.read import Source
-from popout.image.resample import fit_area, resize
+from popout.image.resample import fit_area, from_bytes, resize
 
-AREA = 160_000
-"""The most pixels in a working copy. The papers' photos, at most 400 a side, are left whole."""
 _DECODED_WHOLE = 2_500_000
 """Up to this many pixels, a JPEG file gives exactly the same result as its decoded array."""
 
@@ -24,8 +23,14 @@ class WorkingCopy(NamedTuple):
     rgb: Pixels
     opacity: Map | None
 
+    def part(self, box: Box) -> Pixels:
+        """The pixels in ``box`` as detectors take them: contiguous and read-only."""
+        rgb = np.ascontiguousarray(self.rgb[box.window])
+        rgb.flags.writeable = False
+        return rgb
 
-def working_copy(source: Source, area: int = AREA) -> WorkingCopy:
+
+def working_copy(source: Source, area: int = WORKING_AREA) -> WorkingCopy:
     """Reduce ``source``, and lay any transparent part on a colour that sets off the rest."""
     size = fit_area(source.size, area)
     # A large JPEG decodes much faster at a fraction of its size, even one a little short of ours.
@@ -36,7 +41,7 @@ def working_copy(source: Source, area: int = AREA) -> WorkingCopy:
     else:
         weighted = resize(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), size)
         straight = profiles.to_srgb(cv2.cvtColor(weighted, cv2.COLOR_mRGBA2RGBA), source.profile)
-        opacity = weighted[..., 3] / np.float32(255)
+        opacity = from_bytes(weighted[..., 3])
         seen = straight[..., :3] * opacity[..., None]
         backdrop = 64 if seen.sum() > 3 * 190 * opacity.sum() else 255
         rgb = np.rint(seen + backdrop * (1 - opacity[..., None])).astype(np.uint8)

@@ -15,10 +15,11 @@ from popout._files import is_stream
 from popout.batch.operation import Operation
 from popout.batch.outcome import Outcome
 from popout.batch.plan import Plan, labelled
+from popout.batch.ready_maps import PairedTasks
 from popout.batch.task import Task, Worker
 from popout.delivery import refuse_clashes
 from popout.delivery.failures import OutageError
-from popout.delivery.places import STANDARD_STREAM, Place, is_pattern, is_web, locate, public
+from popout.delivery.places import STANDARD_STREAM, Place, bare, is_pattern, is_web, locate, public
 from popout.delivery.stores import store
 from popout.errors import OptionError, StorageError
 from popout.image import formats
@@ -47,7 +48,7 @@ class Job:
     jobs, scheduler
         The number of worker processes, or the address of a Dask scheduler.
     options
-        The action's own, as for its function.
+        The action's own, as for its function. ``saliency`` may be a folder with each photo's map.
 
     Attributes
     ----------
@@ -79,6 +80,8 @@ class Job:
         self._format = format and format.lower().lstrip(".")
         self._jobs, self._scheduler = jobs, scheduler
         self.operation.output_format(self._format, "")
+        if not scheduler:  # A cluster's workers may have a device that this machine lacks.
+            self.operation.check_device()
         self.total: int | None = None
         self._outcomes = self._run()
 
@@ -98,11 +101,13 @@ class Job:
             tasks = self._tasks(stack)
             self.total = len(tasks)
             if self.total > 1 and self.operation.is_for_one_photo:
-                raise OptionError("saliency: a ready map belongs to one photo")
+                raise OptionError("saliency: for several photos, give a folder of maps")
+            folder = self.operation.maps_folder
+            paired = PairedTasks(tasks, folder) if folder else tasks
             if self._output is not None:
                 _ = self.operation.fingerprint  # Computed here, once, so that all workers agree.
             attempts = runner.run(
-                worker, tasks, jobs=self._jobs, scheduler=self._scheduler, shortcut=worker.shortcut
+                worker, paired, jobs=self._jobs, scheduler=self._scheduler, shortcut=worker.shortcut
             )
             for attempt in stack.enter_context(contextlib.closing(attempts)):
                 name, error = public(attempt.item.input), str(attempt.error)
@@ -152,7 +157,7 @@ class Job:
         format = self._format or suffix or None
         self.operation.output_format(format, "")
         outputs = labelled(self.operation, output) if output else ()
-        task = Task(place, outputs, format, in_batch=False)
+        task = Task(place, outputs, format, in_batch=False, name=posixpath.basename(bare(place)))
         try:
             refuse_clashes(outputs, [place])
         except OptionError as error:

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
+
+import numpy as np
 
 import popout
 from popout import runner
-from popout._options import choice, number, parsed
-from popout.actions import ACTIONS
+from popout.actions import configure
+from popout.analysis import AnalysisOptions, detect
 from popout.batch.fingerprints import fingerprint
+from popout.delivery import encoding
+from popout.delivery.places import locate
+from popout.delivery.stores import store
+from popout.image.formats import checked_quality
 from popout.image.read import Source
+from popout.inference import provider
 
 
 class Encoded(NamedTuple):
@@ -36,40 +44,77 @@ class Operation:
         Whether the results take the photo's format unless one is chosen.
     is_for_one_photo
         Whether an option, such as a ready map, fits only one photo.
+    maps_folder
+        Where each photo's ready map is, if ``saliency`` names a folder.
+    option_files
+        The files that options name, such as a background. No output may replace them.
     """
 
     def __init__(self, name: str, options: Mapping[str, Any], quality: int | None) -> None:
-        self.name: str = parsed("action", choice(*ACTIONS), name)
-        self._action = action = ACTIONS[self.name](**options)
-        if quality is not None:
-            quality = parsed("quality", number(1, 100, whole=True), quality)
-        self._quality = quality
-        self.labels = action.labels()
-        self.gives_json = action.natural_format() == "json"
-        self.keeps_format = action.natural_format() is None
-        self.is_for_one_photo = action.saliency is not None
+        self.name, self._quality = name, checked_quality(quality)
+        self.maps_folder = _folder(options.get("saliency"))
+        if self.maps_folder:  # A stand-in, so that the other options are checked now.
+            options = {**options, "saliency": np.zeros((1, 1), np.float32)}
+        self._options, self._action = configure(name, **options)
+        self.labels = self._action.labels()
+        self.gives_json = self._action.gives == "data"
+        self.keeps_format = self._action.gives == "photo"
+        self.is_for_one_photo = self._options.saliency is not None and not self.maps_folder
+        declared = (*AnalysisOptions.options(), *self._action.options())
+        named = ["method", "hints", *(o.name for o in declared if o.kind.picture)]
+        self.option_files = list(_files([options.get(name) for name in named]))
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """Changes with anything, other than the photo, that changes the results."""
-        return fingerprint((popout.__version__, self._action, self._quality))
+        """Changes with anything, other than the photo and its map, that changes the results."""
+        return fingerprint((popout.__version__, self._options, self._action, self._quality))
+
+    def check_device(self) -> None:
+        """Refuse a device that this installation lacks."""
+        if self._options.device:
+            provider(self._options.device)
 
     def output_format(self, chosen: str | None, suffix: str) -> str:
         """The extension to write for a photo with this ``suffix``. Refuses an unfit choice."""
-        return self._action.output_format(chosen, suffix)
+        return encoding.output_format(self._action, chosen, suffix)
 
-    def perform(self, data: bytes, name: str, format: str | None) -> Encoded:
+    def open_map(self, data: bytes, name: str) -> Source:
+        """One photo's ready map."""
+        return Source(data, name=name, max_pixels=self._options.max_pixels, as_stored=True)
+
+    def perform(
+        self, data: bytes, name: str, format: str | None, ready_map: Source | None = None
+    ) -> Encoded:
         """Read, analyse, act and encode. No ``format`` leaves it to the action and the photo."""
-        action = self._action
+        action, options = self._action, self._options
         source = Source(
             data,
             name=name,
-            max_pixels=action.max_pixels,
+            max_pixels=options.max_pixels,
             admit=lambda pixels: runner.reserve(pixels * action.bytes_per_pixel),
         )
-        analysis = action.analyse(source)
-        files = action.encoded(analysis, self.output_format(format, source.suffix), self._quality)
+        format = self.output_format(format, source.suffix)
+        encoding.check_format(action, format, source.size)
+        analysis = detect(source, options.replace(saliency=ready_map) if ready_map else options)
+        files = [encoding.encode(made, format, self._quality) for made in action.results(analysis)]
         notes = ["nothing stands out"] if analysis.empty else []
         if source.frames > 1:
             notes.append(f"only the primary one of its {source.frames} frames was used")
         return Encoded(files, round(analysis.confidence, 4), tuple(notes))
+
+
+def _folder(value: object) -> str | None:
+    """The place of the folder that ``value`` names, if it does."""
+    if not isinstance(value, str | os.PathLike):
+        return None
+    place = locate(value)
+    info = store(place).info(place)
+    return place if info and info.is_folder else None
+
+
+def _files(value: object) -> Iterator[str]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _files(item)
+    elif isinstance(value, str | os.PathLike) and os.path.isfile(value):  # noqa: PTH113
+        yield locate(value)

@@ -68,7 +68,8 @@ class Plan:
                 outputs = labelled(self._operation, f"{self._folder}/{below}")
                 for output in filter(self._is_input, outputs):
                     refusal = f"{public(place)}: its output {public(output)} is an input"
-            yield Task(place, outputs, self._output_format(place), refusal)
+            own_name = "/".join(parts(place)[self._depth :])
+            yield Task(place, outputs, self._output_format(place), refusal, name=own_name)
 
     def last_input(self) -> str | None:
         """The place of the photo that comes last, of those that may exist."""

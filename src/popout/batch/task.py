@@ -11,7 +11,7 @@ from PIL import Image
 
 from popout.batch.operation import Operation
 from popout.batch.outcome import Outcome
-from popout.delivery import Destination, Origin
+from popout.delivery import Destination, Origin, refuse_clashes
 from popout.delivery.places import STANDARD_STREAM, is_url, public
 from popout.delivery.stores import digest, store
 from popout.errors import StorageError
@@ -30,6 +30,10 @@ class Task(NamedTuple):
     """The photo itself, if it came through a pipe."""
     in_batch: bool = True
     """False if the photo is all that the job was given."""
+    name: str = ""
+    """Its path below the deepest folder that holds all the inputs."""
+    ready_map: str | None = None
+    """The place of its own map, if the job has a folder of them."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,15 +48,18 @@ class Worker:
         """Settle a local photo that needs no work, without a trip to a worker."""
         if task.refusal:
             return Outcome(public(task.input), "failed", error=task.refusal)
-        if not task.outputs or is_url(task.input) or is_url(task.outputs[0]):
+        if not task.outputs or task.ready_map or is_url(task.input) or is_url(task.outputs[0]):
             return None
         try:
-            return self._skip(task, self._destinations(task))
+            return self._skip(task, self._destinations(task, None))
         except StorageError:
             return None  # The worker meets the same error, and reports it.
 
     def __call__(self, task: Task) -> Outcome:
-        destinations, name = self._destinations(task), public(task.input)
+        if others := [*self.operation.option_files, *filter(None, [task.ready_map])]:
+            refuse_clashes(task.outputs, others)
+        map_file = store(task.ready_map).read(task.ready_map) if task.ready_map else None
+        destinations, name = self._destinations(task, map_file), public(task.input)
         if skipped := self._skip(task, destinations):
             return skipped
         data = store(task.input).read(task.input) if task.data is None else task.data
@@ -67,7 +74,10 @@ class Worker:
         if self.dry_run:
             return Outcome(name, "planned", outputs)
 
-        files, confidence, notes = self.operation.perform(data, name, task.format)
+        ready_map = None
+        if task.ready_map and map_file is not None:
+            ready_map = self.operation.open_map(map_file, public(task.ready_map))
+        files, confidence, notes = self.operation.perform(data, name, task.format, ready_map)
         if not destinations:
             return Outcome(name, "done", (), confidence, notes=notes, results=tuple(files))
         for destination, file in zip(destinations, files, strict=True):
@@ -77,14 +87,16 @@ class Worker:
             destination.write(file, confidence)
         return Outcome(name, "done", outputs, confidence, notes=notes)
 
-    def _destinations(self, task: Task) -> list[Destination]:
+    def _destinations(self, task: Task, map_file: bytes | None) -> list[Destination]:
         if not task.outputs:
             return []
         place, token = STANDARD_STREAM if task.data is not None else task.input, ""
         # Taken before the photo is read, so that a change during the work shows next time.
         if task.data is None and (info := store(place).info(place)) and info.stamp:
             token = digest(os.fsencode(f"{public(place)}\0{info.stamp}"))
-        origin = Origin(self.operation.name, place, self.operation.fingerprint, token)
+        job = self.operation.fingerprint
+        job = job if map_file is None else digest(job.encode() + map_file)
+        origin = Origin(self.operation.name, place, job, token)
         return [
             Destination(output, origin, overwrite=self.overwrite, in_batch=task.in_batch)
             for output in task.outputs

@@ -1,10 +1,8 @@
-"""The ``popout`` command. Each subcommand's module has ``configure(parser, name)`` and ``run``."""
+"""The ``popout`` command. Each subcommand is a Cyclopts application in a module of its own."""
 
 from __future__ import annotations
 
-import argparse
 import gc
-import importlib
 import logging
 import os
 import sys
@@ -12,22 +10,26 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
+from cyclopts import App, CycloptsError, Parameter
+
 import popout
 from popout.cli.console import say, tolerate_any_text
 from popout.errors import OptionError, PopoutError, cause
 
-_COMMANDS = {
-    "map": ("act", "map what stands out"),
-    "mask": ("act", "separate the subject from the background, in black and white"),
-    "cutout": ("act", "remove or replace the background"),
-    "crop": ("act", "crop to a size or a shape, keeping the subject"),
-    "carve": ("act", "change the shape by seam carving"),
-    "subjects": ("act", "list the separate objects, as JSON Lines"),
-    "eval": ("evaluate", "score methods on a data set"),
-    "train": ("train", "train a detector on your own photos"),
-    "serve": ("serve", "run the web page and the HTTP service"),
-    "warm": ("warm", "compile what the methods and actions need, as for a container image"),
+SUMMARIES = {
+    "map": "map what stands out",
+    "mask": "separate the subject from the background, in black and white",
+    "cutout": "remove or replace the background",
+    "crop": "crop to a size or a shape, keeping the subject",
+    "carve": "change the shape by seam carving",
+    "subjects": "list the separate objects, as JSON Lines",
+    "eval": "score methods on a data set",
+    "train": "train a detector on your own photos",
+    "serve": "run the web page and the HTTP service",
+    "warm": "compile what the methods and actions need, as for a container image",
 }
+_MODULES = {"eval": "evaluate", "train": "train", "serve": "serve", "warm": "warm"}
+"""Each has an ``app``. The other subcommands are the actions, in ``act``."""
 
 
 class _Notices(logging.Handler):
@@ -44,11 +46,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logger.addHandler(notices)
     warnings.filterwarnings("ignore", module=r"PIL\.")  # About metadata that we do not use.
     try:
-        parsed = _parser(arguments[0] if arguments else "").parse_args(arguments)
-        return parsed.run(parsed)
+        status = _app()(list(arguments) or ["--help"])
+        return status if arguments else 2
+    except CycloptsError as error:
+        say(cause(error))
+        return 2
     except PopoutError as error:
         say(str(error))
         return 2 if isinstance(error, OptionError) else 1
+    except ImportError as error:  # Cyclopts wraps what a subcommand's module raises.
+        if not isinstance(error.__cause__, PopoutError):
+            raise
+        say(str(error.__cause__))
+        return 1
     except KeyboardInterrupt:
         say("interrupted")
         return 130
@@ -65,22 +75,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     """The program itself. Collecting garbage during imports and at exit costs a fifth of a run."""
     gc.set_threshold(100_000)
+    # Or Pydantic would read the metadata of every installed package, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     status = main()
     gc.freeze()
     sys.exit(status)
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
+def _app() -> App:
     """Only the chosen subcommand is imported, which keeps ``--help`` quick."""
-    parser = argparse.ArgumentParser(
-        "popout", description="Find what stands out in a photo, and act on it."
+    app = App(
+        "popout",
+        help="Find what stands out in a photo, and act on it.",
+        version=f"popout {popout.__version__}",
+        help_format="plaintext",
+        default_parameter=Parameter(negative=(), show_default=False, allow_repeating=True),
+        print_error=False,
+        exit_on_error=False,
+        suppress_keyboard_interrupt=False,
+        result_action="return_int_as_exit_code_else_zero",
     )
-    parser.add_argument("--version", action="version", version=f"popout {popout.__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, (module, summary) in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if name == chosen:
-            code = importlib.import_module(f"popout.cli.{module}")
-            code.configure(command, name)
-            command.set_defaults(run=code.run, command=name)
-    return parser
+    for index, (name, summary) in enumerate(SUMMARIES.items()):
+        where = f"{_MODULES[name]}:app" if name in _MODULES else f"act:{name}_app"
+        app.command(f"popout.cli.{where}", name=name, help=summary, sort_key=index)
+    return app

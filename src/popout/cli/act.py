@@ -2,69 +2,84 @@
 
 from __future__ import annotations
 
-import argparse
 import collections
 import contextlib
+import functools
 import itertools
 import json
 import os
 import sys
+from typing import Annotated, Any
 
-from popout.actions import ACTIONS, Action, Carve
+from cyclopts import App, Group, Parameter
+
+from popout._options import Options, assignments
+from popout.actions import ACTIONS
+from popout.analysis import AnalysisOptions
 from popout.batch import Job, Outcome, read_list
 from popout.cli import flags
 from popout.cli.console import Report, progress, say
+from popout.cli.flags import described
 from popout.delivery import open_log
 from popout.delivery.places import STANDARD_STREAM, identity
 from popout.detectors import DEFAULT, detector
 from popout.errors import OptionError, printable
 from popout.image.formats import WRITABLE
 
-
-def configure(parser: argparse.ArgumentParser, name: str) -> None:
-    """Declare the flags: the action's own options, then those of any job."""
-    parser.usage = f"popout {name} INPUT... {'' if name == 'subjects' else '-o OUTPUT '}[options]"
-    add = parser.add_argument
-    add(
-        "inputs",
-        nargs="*",
-        metavar="INPUT",
-        help="a file, folder, glob or URL; - is standard input",
-    )
-    add("-o", "--output", help="a file for one photo, else a folder; - is standard output")
-    shared = {option.name for option in Action.options()}
-    flags.add_options(parser, [o for o in ACTIONS[name].options() if o.name not in shared])
-    finding = parser.add_argument_group("finding the subject")
-    flags.add_options(finding, Action.options())
-    flags.add_parameters(finding)
-
-    files = parser.add_argument_group("files and workers")
-    add = files.add_argument
-    add("--files-from", metavar="LIST", help="take inputs from a file, one on each line")
-    add("--format", metavar="F", help=f"one of {', '.join(WRITABLE)}")
-    add("--quality", metavar="N", help="1 to 100, for JPEG, WebP and AVIF")
-    add("--overwrite", action="store_true", help="also replace files that hold anything else")
-    add("--dry-run", action="store_true", help="only list what would be written")
-    add("--log", metavar="FILE", help="add each photo's outcome to this JSON Lines file")
-    flags.add_workers(files)
+_FILES = Group("Files", sort_key=5)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(
+    action: str,
+    *inputs: Annotated[str, described("INPUT", "a file, folder, glob or URL; - is standard input")],
+    output: Annotated[
+        str,
+        described("OUTPUT", "a file for one photo, else a folder; - is standard output", _FILES),
+        Parameter(alias="-o"),
+    ] = "",
+    files_from: Annotated[
+        str | None, described("LIST", "take inputs from a file, one on each line", _FILES)
+    ] = None,
+    format: Annotated[str | None, described("F", f"one of {', '.join(WRITABLE)}", _FILES)] = None,
+    quality: Annotated[
+        int | None, described("N", "1 to 100, for JPEG, WebP and AVIF", _FILES)
+    ] = None,
+    overwrite: Annotated[
+        bool, described("", "also replace files that hold anything else", _FILES)
+    ] = False,
+    dry_run: Annotated[bool, described("", "only list what would be written", _FILES)] = False,
+    log: Annotated[
+        str | None, described("FILE", "add each photo's outcome to this JSON Lines file", _FILES)
+    ] = None,
+    parameters: flags.Parameters = None,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
+    **options: Any,
+) -> int:
     """Do the job, and report on it."""
-    counts: collections.Counter[str] = collections.Counter()
-    with progress(arguments.command) as report:
-        job = _job(arguments, report)
-        if arguments.log and identity(arguments.log) == identity(arguments.output or ""):
-            raise OptionError(f"log: {arguments.log} is also the output")
-        logging = open_log(arguments.log) if arguments.log else contextlib.nullcontext()
-        with contextlib.closing(job), logging as log:
-            for outcome in job:
-                counts[outcome.status] += 1
-                _show(outcome, job)
-                if log:
-                    log(outcome.as_json())
-                if job.total != 1:
-                    report(counts.total(), job.total)
+    if not inputs and not files_from:
+        raise OptionError("give at least one INPUT")
+    if parameters:
+        options["method"] = detector(options.get("method", DEFAULT), **assignments(parameters))
+    alone = not files_from and len(inputs) == 1
+    alone = alone and (inputs[0] == STANDARD_STREAM or os.path.isfile(inputs[0]))  # noqa: PTH113
+    with progress(action) as report:
+        if action == "carve" and alone and not scheduler:
+            options["progress"] = report
+        job = Job(
+            action,
+            itertools.chain(inputs, read_list(files_from) if files_from else ()),
+            None if output in ("", STANDARD_STREAM) else output,
+            format=format,
+            quality=quality,
+            overwrite=overwrite,
+            dry_run=dry_run,
+            jobs=jobs,
+            scheduler=scheduler,
+            **options,
+        )
+        _check_places(job, output, log)
+        counts = _follow(job, log, report)
     if not counts:
         say("no pictures were found")
     elif counts.total() > 1:
@@ -72,28 +87,40 @@ def run(arguments: argparse.Namespace) -> int:
     return int(not counts or "failed" in counts)
 
 
-def _job(arguments: argparse.Namespace, report: Report) -> Job:
-    kind = ACTIONS[arguments.command]
-    options = flags.given_options(arguments, kind.options())
-    if arguments.set:
-        options["method"] = detector(options.get("method", DEFAULT), **flags.parameters(arguments))
-    if not arguments.inputs and not arguments.files_from:
-        raise OptionError("give at least one INPUT")
-    alone = not arguments.files_from and len(arguments.inputs) == 1
-    alone = alone and (arguments.inputs == [STANDARD_STREAM] or os.path.isfile(arguments.inputs[0]))  # noqa: PTH113
-    if kind is Carve and alone and not arguments.scheduler:
-        options["progress"] = report
-    for name in ("format", "quality", "overwrite", "dry_run", "jobs", "scheduler"):
-        options[name] = getattr(arguments, name)
-    listed = read_list(arguments.files_from) if arguments.files_from else ()
-    inputs, output = itertools.chain(arguments.inputs, listed), arguments.output
-    job = Job(arguments.command, inputs, None if output == STANDARD_STREAM else output, **options)
+def __getattr__(name: str) -> App:
+    """``crop_app`` and so on, made only for the action that is asked for."""
+    if (action := name.removesuffix("_app")) not in ACTIONS:
+        raise AttributeError(name)
+    declared: dict[str, type[Options]] = {
+        action.capitalize(): ACTIONS[action],
+        "Finding the subject": AnalysisOptions,
+    }
+    usage = "INPUT..." if action == "subjects" else "INPUT... -o OUTPUT"
+    return flags.command(action, functools.partial(run, action), declared, usage)
+
+
+def _check_places(job: Job, output: str, log: str | None) -> None:
     if not job.operation.gives_json:
-        if output is None:
+        if not output:
             raise OptionError("output: give a file or a folder with -o, or - for standard output")
         if output == STANDARD_STREAM and len(job.operation.labels) > 1:
             raise OptionError("output: standard output holds only one picture")
-    return job
+    if log and identity(log) == identity(output):
+        raise OptionError(f"log: {log} is also the output")
+
+
+def _follow(job: Job, log: str | None, report: Report) -> collections.Counter[str]:
+    """Run the job, and count its outcomes by status."""
+    counts: collections.Counter[str] = collections.Counter()
+    with contextlib.closing(job), open_log(log) if log else contextlib.nullcontext() as add:
+        for outcome in job:
+            counts[outcome.status] += 1
+            _show(outcome, job)
+            if add:
+                add(outcome.as_json())
+            if job.total != 1:
+                report(counts.total(), job.total)
+    return counts
 
 
 def _show(outcome: Outcome, job: Job) -> None:

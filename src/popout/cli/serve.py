@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import argparse
 import gc
 import socket
+from typing import Annotated, Any
 
 from popout._options import number, parsed
 from popout.cli import flags
@@ -13,26 +13,18 @@ from popout.errors import PopoutError, cause
 from popout.web import Settings, create_app
 
 
-def configure(parser: argparse.ArgumentParser, name: str) -> None:
-    """Declare the flags."""
-    parser.add_argument(
-        "--host",
-        default="127.0.0.1",
-        metavar="H",
-        help="the address to listen on (default: loopback)",
-    )
-    parser.add_argument(
-        "--port", default=8000, metavar="P", help="0 picks a free one (default: 8000)"
-    )
-    flags.add_options(parser, Settings.options())
-
-
-def run(arguments: argparse.Namespace) -> int:
+def run(
+    *,
+    host: Annotated[
+        str, flags.described("HOST", "the address to listen on (default: loopback)")
+    ] = "127.0.0.1",
+    port: Annotated[int, flags.described("N", "0 picks a free one (default: 8000)")] = 8000,
+    **options: Any,
+) -> int:
     """Serve until interrupted."""
     import uvicorn
 
-    host, port = arguments.host, parsed("port", number(0, 65535, whole=True), arguments.port)
-    settings = Settings(**flags.given_options(arguments, Settings.options()))
+    port, settings = parsed("port", number(0, 65535, whole=True), port), Settings(**options)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -52,3 +44,6 @@ def run(arguments: argparse.Namespace) -> int:
     server = Server(uvicorn.Config(app, log_level="warning", server_header=False))
     server.run([listener])
     return int(not server.started)
+
+
+app = flags.command("serve", run, {"Models and limits": Settings})

@@ -2,40 +2,58 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
 
 from popout import evaluation
+from popout._options import assignments
 from popout.cli import flags
 from popout.cli.console import progress, say
+from popout.cli.flags import described
 from popout.training import Training, train_to_file
 
 
-def configure(parser: argparse.ArgumentParser, name: str) -> None:
-    """Add the arguments."""
-    parser.add_argument("dataset", metavar="DATASET", help="a folder of photos and ground truth")
-    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
-    parser.add_argument("--photos", metavar="FOLDER", help="the photos, if no name tells")
-    parser.add_argument("--truth", metavar="PATH", help="the masks or the table of boxes, likewise")
-    parser.add_argument("--kind", choices=("masks", "boxes"), help="which to use, given both")
-    parser.add_argument("--overwrite", action="store_true", help="replace any file at MODEL")
-    flags.add_options(parser, Training.options())
-    flags.add_parameters(parser)
-    flags.add_workers(parser)
-
-
-def run(arguments: argparse.Namespace) -> int:
+def run(
+    dataset: Annotated[str, described("DATASET", "a folder of photos and ground truth")],
+    /,
+    *,
+    output: Annotated[str, described("MODEL", "the file to write"), Parameter(alias="-o")],
+    photos: Annotated[str | None, described("FOLDER", "the photos, if no name tells")] = None,
+    truth: Annotated[
+        str | None, described("PATH", "the masks or the table of boxes, likewise")
+    ] = None,
+    kind: Annotated[
+        Literal["masks", "boxes"] | None, described("KIND", "which to use, given both")
+    ] = None,
+    overwrite: Annotated[bool, described("", "replace any file at MODEL")] = False,
+    parameters: flags.Parameters = None,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
+    **options: Any,
+) -> int:
     """Check every option first, then train, save, and print the scores."""
-    settings = flags.given_options(arguments, Training.options())
-    settings["parameters"] = flags.parameters(arguments)
-    for name in ("photos", "truth", "kind", "overwrite", "jobs", "scheduler"):
-        settings[name] = getattr(arguments, name)
     with progress("training") as report:
-        trained = train_to_file(arguments.dataset, arguments.output, progress=report, **settings)
+        trained = train_to_file(
+            dataset,
+            output,
+            photos=photos,
+            truth=truth,
+            kind=kind,
+            overwrite=overwrite,
+            parameters=assignments(parameters or ()),
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=report,
+            **options,
+        )
     for line in trained.left_out.values():
         say(f"left out: {line}")
-    kind, count = trained.dataset.kind, len(trained.photos)
-    say(f"{arguments.output}: learned from the {kind} of {count} photos")
+    say(f"{output}: learned from the {trained.dataset.kind} of {len(trained.photos)} photos")
     if trained.results is not None:
         sys.stdout.write(f"Set aside from {evaluation.table(trained.results)}")
     return 0
+
+
+app = flags.command("train", run, {"Training": Training}, "DATASET -o MODEL")

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import argparse
+from typing import Annotated
 
+from popout.cli import flags
 from popout.warming import warm
 
 
-def configure(parser: argparse.ArgumentParser, name: str) -> None:
-    """Declare the flags."""
-    parser.add_argument(
-        "--method", action="append", metavar="M", help="only this method (default: all)"
-    )
-
-
-def run(arguments: argparse.Namespace) -> int:
+def run(
+    *,
+    method: Annotated[
+        list[str] | None, flags.described("METHOD", "only this method (default: all)")
+    ] = None,
+) -> int:
     """Fill the compile cache."""
-    warm(arguments.method)
+    warm(method)
     return 0
+
+
+app = flags.command("warm", run, {})

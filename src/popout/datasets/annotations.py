@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._arrays import Floats
 from popout._options import box
-from popout._types import Box
+from popout._types import Box, Floats
 from popout.errors import DataError, cause
 
 _NAMES = {

@@ -10,9 +10,8 @@ from typing import overload
 
 import numpy as np
 
-from popout._arrays import Bools, Floats
 from popout._options import number, parsed
-from popout._types import Box, Map
+from popout._types import Bools, Box, Floats, Map
 from popout.datasets.truth import consensus, read_alpha, read_mask
 from popout.errors import DataError
 from popout.image.read import read

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._arrays import Floats
-from popout._types import Map, Size
+from popout._types import Floats, Map, Size
 from popout.datasets.dataset import Sample
 from popout.datasets.truth import filter_fixations
 from popout.errors import DataError, PopoutError

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from popout._arrays import Floats
 from popout._folders import walk
-from popout._types import Box
+from popout._types import Box, Floats
 from popout.datasets.annotations import Annotations
 from popout.errors import DataError, cause
 

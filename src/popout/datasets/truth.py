@@ -8,10 +8,10 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from popout._arrays import Bools, Floats, Numbers
-from popout._types import Box, Map, Size
+from popout._types import Bools, Box, Floats, Map, Numbers, Size
 from popout.errors import DataError
 from popout.image.read import Readable, read, read_map
+from popout.image.resample import from_bytes
 
 
 def read_mask(mask: Readable) -> Bools:
@@ -42,7 +42,7 @@ def read_alpha(matte: Readable) -> Map:
         return read_map(matte)
     pixels = read(matte).pixels()
     if pixels.shape[2] == 4 and pixels[..., 3].min() < 255:
-        return pixels[..., 3] / np.float32(255)
+        return from_bytes(pixels[..., 3])
     if not pixels[..., :3].any() and isinstance(matte, str | os.PathLike):
         return read_mask(matte).astype(np.float32)
     return read_map(matte if isinstance(matte, str | os.PathLike) else pixels)

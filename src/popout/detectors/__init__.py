@@ -1,6 +1,19 @@
-"""The methods, by name. Each is imported only when it is first used."""
+"""The methods, by name, and what a new one is made of. Each is imported when it is first used."""
 
+from popout._options import choice, flag, number, option
 from popout.detectors.base import Detection, Detector
 from popout.detectors.registry import DEFAULT, Method, detector, methods, register
 
-__all__ = ["DEFAULT", "Detection", "Detector", "Method", "detector", "methods", "register"]
+__all__ = [
+    "DEFAULT",
+    "Detection",
+    "Detector",
+    "Method",
+    "choice",
+    "detector",
+    "flag",
+    "methods",
+    "number",
+    "option",
+    "register",
+]

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from popout._options import Options
-from popout._types import Array, Box, Map, Pixels
+from popout._types import Box, Floats, Map, Pixels
 from popout.errors import OptionError
 
 if TYPE_CHECKING:
-    from popout.detectors.likeness import Likeness
+    from popout.detectors.superpixel_graph import SuperpixelGraph
     from popout.regions import Regions
+
+WORKING_AREA = 160_000
+"""The papers' photos, at most 400 a side, are left whole."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -21,13 +24,16 @@ class Detection:
 
     map: Map
     stages: Mapping[str, Callable[[], Map]] = dataclasses.field(default_factory=dict)
-    """The steps before ``map``, in order. Each is painted only when someone asks."""
+    """The steps before ``map``, in order. Each is painted only when someone asks.
+
+    An analysis is pickled with them, so use ``functools.partial`` and no lambda.
+    """
     regions: Regions | None = None
     probability: bool = False
     """Whether ``map`` is a probability, rather than a ranking stretched to 0..1."""
-    meaning: Array | None = None
+    features: Floats | None = None
     """Unit vectors (C, h, w) at any resolution, alike where the picture shows the same thing."""
-    likeness: Likeness | None = None
+    graph: SuperpixelGraph | None = None
     """The graph of ``regions``, if the method has one that hints can reuse."""
 
 
@@ -36,6 +42,11 @@ class Detector(Options):
 
     strips_frames: ClassVar[bool] = False
     """Whether it must not see a photo's frame, because it takes the border for background."""
+
+    @property
+    def working_area(self) -> int:
+        """The most pixels in the working copy that it wants."""
+        return WORKING_AREA
 
     def detect(self, rgb: Pixels) -> Detection:
         """Analyse a working copy: read-only uint8 sRGB (H, W, 3) that is not one flat colour."""
@@ -49,9 +60,9 @@ class Detector(Options):
         """Improve another method's map of ``rgb`` by ranking."""
         raise OptionError("refine: only the methods guided, ranking and mr refine a map")
 
-    def glance(self) -> Detector | None:
-        """A cheaper form that only says roughly where the subject is, if the method has one."""
-        return None
+    def on_device(self, device: str) -> Self:
+        """This method with its network, if it has one, on ``device``."""
+        return self
 
     def content(self, rgb: Pixels) -> Box:
         """The part of the working copy to analyse. The rest scores 0."""

@@ -55,7 +55,6 @@ class Ranking(Detector):
     )
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if len(self.layers) > 8 or sum(self.layers) > 2000:
             raise OptionError("layers: expected at most 8 layers, with 2000 regions in all")
 

@@ -10,17 +10,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from popout._types import Array, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.errors import OptionError, PopoutError, cause
 
-Method: TypeAlias = "str | os.PathLike[str] | Detector | Callable[[Pixels], Array]"
+Method: TypeAlias = str | os.PathLike[str] | Detector | Callable[[Pixels], Array]
 
 DEFAULT = "guided"
 
 _BUILT_IN = {
     "guided": "guided:Guided",
     "network": "guided:Network",
+    "quick": "guided:Quick",
     "ranking": "ranking:Ranking",
     "mr": "ranking:SingleScale",
     "mil": "mil:em_dd",
@@ -77,8 +80,7 @@ def _find(method: Any) -> Detector:
         return _registered[str(method)]
     path = Path(method)
     if path.suffix.lower() in (".onnx", ".model") or os.path.isfile(path):  # noqa: PTH113
-        kind = "guided" if path.suffix.lower() == ".onnx" else "mil"
-        return pkgutil.resolve_name(f"popout.detectors.{kind}:load")(path)
+        return _load(path)
     if re.fullmatch(r"[\w.]+:[\w.]+", str(method)):
         try:
             return _find(pkgutil.resolve_name(str(method)))
@@ -87,6 +89,19 @@ def _find(method: Any) -> Detector:
     raise OptionError(
         f"method: expected a model file or one of {', '.join(methods())}, got {method!r}"
     )
+
+
+def _load(path: Path) -> Detector:
+    """A MIL model, one of our networks, or another project's."""
+    if path.suffix.lower() != ".onnx":
+        from popout.detectors import mil
+
+        return mil.load(path)
+    from popout.detectors import guided, imported
+    from popout.inference import Model
+
+    model = Model.read(path)
+    return (guided if guided.FORMAT_KEY in model.session().metadata else imported).load(model)
 
 
 @functools.cache
@@ -98,8 +113,6 @@ class _Function(Detector):
     function: Callable[[Pixels], Array]
 
     def detect(self, rgb: Pixels) -> Detection:
-        import numpy as np
-
         from popout.image.resample import resize, size_of, stretch
 
         found = np.asarray(self.function(rgb.copy()), np.float32)

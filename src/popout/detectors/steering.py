@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._types import Array, Pixels
+from popout._types import Bools, Floats, Pixels
 from popout.detectors.base import Detection
-from popout.detectors.likeness import SUPERPIXELS, Likeness
+from popout.detectors.superpixel_graph import SUPERPIXELS, SuperpixelGraph
 from popout.graph import Graph, Ranker, distances
 from popout.image.colour import lab_planes
 
 # These were tuned with simulated clicks on the validation part of DUTS-TR.
-_COLOUR, _MEANING, _SCORE = 5.0, 0.15, 0.4
+_COLOUR, _FEATURES, _SCORE = 5.0, 0.15, 0.4
 """The differences in Lab, in the network's features and in the map that weaken an edge to 1/e."""
 _FADE, _HOLD = 0.002, 300.0
 """The odds that a walk ends at any superpixel, and at one under a hint."""
@@ -30,7 +30,7 @@ _REACH = 0.3, 0.6
 class Query(NamedTuple):
     """One hint: the pixels that it covers, whether they are wanted, and whether it is a box."""
 
-    drawn: Array
+    drawn: Bools
     wanted: bool
     boxed: bool
 
@@ -39,12 +39,12 @@ class Steering:
     """A detection's graph, built once for any number of hints."""
 
     def __init__(self, rgb: Pixels, detection: Detection, threshold: float) -> None:
-        regions, _, edges, colour, meaning = detection.likeness or Likeness.measure(
-            lab_planes(rgb), detection.regions or SUPERPIXELS, detection.meaning
+        regions, _, edges, colour, features = detection.graph or SuperpixelGraph.measure(
+            lab_planes(rgb), detection.regions or SUPERPIXELS, detection.features
         )
         self._regions, self._detection, scores = regions, detection, regions.means(detection.map)
         self._subject = scores > threshold
-        unlike = colour / _COLOUR + meaning / _MEANING + distances(scores, edges) / _SCORE
+        unlike = colour / _COLOUR + features / _FEATURES + distances(scores, edges) / _SCORE
         self._graph = Graph(regions.count, edges, np.exp(-unlike).clip(min=1e-8))
         self._degrees = self._graph.degrees()
 
@@ -70,16 +70,16 @@ class Steering:
         shift = self._close_seams(pull * lead)
         steered = regions.paint(shift.clip(min=0)) + regions.paint(1 - np.abs(shift)) * old
         np.copyto(steered, fixed, where=fixed >= 0)
-        stages = {**self._detection.stages, "before hints": lambda: old}
+        stages = {**self._detection.stages, "before hints": old.view}
         return dataclasses.replace(self._detection, map=steered, stages=stages, regions=regions)
 
-    def _covered(self, drawn: Array) -> Array:
+    def _covered(self, drawn: Bools) -> Bools:
         """The superpixels that a hint lies on, but not those that it only grazes."""
         regions = self._regions
         cover = np.bincount(regions.labels[drawn], minlength=regions.count) / regions.areas
         return cover > cover.max() / 2
 
-    def _object_among(self, nodes: Array) -> Array:
+    def _object_among(self, nodes: Bools) -> Bools:
         """The paper's first stage inside a box: its object is what is least like the outside."""
         if not nodes.any():
             return nodes
@@ -87,7 +87,7 @@ class Steering:
         outside = Ranker(self._graph, 1, anchors=anchors).rank(anchors * ~nodes)
         return nodes & (outside <= np.quantile(outside[nodes], 0.3))
 
-    def _close_seams(self, shift: Array) -> Array:
+    def _close_seams(self, shift: Floats) -> Floats:
         """Carry a shift into neighbours that are mostly that way already, so no slivers remain."""
         edges = self._regions.edges
         source, target = np.concatenate([edges, edges[:, ::-1]]).T

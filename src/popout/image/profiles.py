@@ -62,5 +62,5 @@ def _convert(pixels: Pixels, transform: ImageCms.ImageCmsTransform | None) -> Pi
     if transform is None:
         return pixels
     converted = pixels.copy()
-    converted[..., :3] = transform.apply(Image.fromarray(pixels[..., :3]))
+    converted[..., :3] = np.asarray(transform.apply(Image.fromarray(pixels[..., :3])))
     return converted

@@ -15,12 +15,10 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from popout._threads import SharedSetting
 from popout._types import Array, Map, Pixels, Size
-from popout.errors import ImageError, LimitError, OptionError, PopoutError, cause
+from popout.errors import ImageError, LimitError, PopoutError, cause
 from popout.image import cicp, deep, pixels, profiles
 from popout.image.credit import Credit, stored_exif
 from popout.image.formats import ANIMATED, MAX_PIXELS, READABLE
-
-Readable: TypeAlias = "str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Array | Source"
 
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _TURN = Image.Transpose
@@ -64,10 +62,6 @@ def open_image(file: IO[bytes]) -> Image.Image:
     candidates = ("AVIF", "HEIF") if boxed else [n for n in READABLE if n not in ("AVIF", "HEIF")]
     with _our_limit_only:
         return Image.open(file, formats=list(candidates))
-
-
-class ClientText(str):
-    """Text from a remote client, which is never opened as a path."""
 
 
 class Source:
@@ -128,8 +122,6 @@ class Source:
             elif isinstance(image, Image.Image):
                 self._check_size(image.size)
                 self._load(image, frame_of or _file_of(image))
-            elif isinstance(image, ClientText):
-                raise OptionError(f"{image!r} cannot be used here; pictures must be uploaded")
             elif isinstance(image, str | os.PathLike):
                 with Path(image).open("rb") as file:
                     self._open(file)
@@ -139,6 +131,7 @@ class Source:
                 self._open(io.BytesIO(image.read()))
             else:
                 raise TypeError("expected a path, bytes, a file, a Pillow image or an array")
+        self._admit = None  # It has served, and may not pickle.
 
     @property
     def animated(self) -> bool:
@@ -249,6 +242,9 @@ class Source:
             raise ImageError(f"{self.name}: not a picture, or a damaged one") from None
         except Exception as error:  # Decoders raise many kinds.
             raise ImageError(f"{self.name}: {cause(error)}") from error
+
+
+Readable: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Array | Source
 
 
 def read(image: Readable, *, name: str = "", max_pixels: int = MAX_PIXELS) -> Source:

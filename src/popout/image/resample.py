@@ -58,6 +58,11 @@ def to_bytes(values: Map) -> Pixels:
     return cv2.convertScaleAbs(values, alpha=255)
 
 
+def from_bytes(levels: Pixels) -> Map:
+    """Return uint8 as a map in 0..1."""
+    return np.divide(levels, 255, dtype=np.float32)
+
+
 def magnitude(x: Array, y: Array) -> Array:
     """√(x² + y²). OpenCV's rounds by where the arrays lie in memory, and ``np.hypot`` is slow."""
     return np.sqrt(x * x + y * y)

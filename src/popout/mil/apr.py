@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from popout._arrays import Bools, Floats, Ints
 from popout._options import number
+from popout._types import Bools, Floats, Ints
 from popout.mil.bags import Bags
 from popout.mil.base import Learner, balance
 from popout.mil.concepts import Rectangles

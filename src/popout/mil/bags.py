@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from popout._arrays import Bools, Floats, Ints
+from popout._types import Bools, Floats, Ints
 from popout.errors import DataError
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)

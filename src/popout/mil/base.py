@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from popout._arrays import Bools, Floats
 from popout._options import Parser, parsed
 from popout._threads import one_blas_thread
+from popout._types import Bools, Floats
 from popout.errors import DataError, require
 from popout.mil.bags import Bags
 from popout.mil.concepts import Concept, Shape

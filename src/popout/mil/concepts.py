@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from popout._arrays import Floats
+from popout._types import Floats
 
 _CHUNK = 4096
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.optimize import minimize
 
-from popout._arrays import Bools, Floats
 from popout._options import number
+from popout._types import Bools, Floats
 from popout.mil.bags import Bags
 from popout.mil.base import Learner, balance
 from popout.mil.concepts import Bumps, remoteness

@@ -14,8 +14,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
 
-from popout._arrays import Bools, Floats, Ints
 from popout._options import Parser, choice, number
+from popout._types import Bools, Floats, Ints
 from popout.mil.bags import Bags
 from popout.mil.base import Learner, balance
 from popout.mil.concepts import Bumps, Plane, Shape, chunks, remoteness

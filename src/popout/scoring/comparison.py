@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import popout
-from popout._arrays import Floats
+from popout._types import Floats
 from popout.datasets import Dataset, Progress, layouts, map_photos
 from popout.datasets.gaze import FixationPool
 from popout.delivery import Destination

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from popout._arrays import Bools, Numbers
+from popout._types import Bools, Numbers
 from popout.datasets import Dataset, Location, Sample, layouts, listing, pairing
 from popout.delivery import Destination
 from popout.detectors import Detector, Method, detector

@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from popout import api
-from popout._arrays import Numbers
-from popout._types import Map, Pixels, Size
-from popout.analysis import Analysis
+from popout._types import Map, Numbers, Pixels, Size
 from popout.analysis.working import working_copy
 from popout.datasets import read_alpha, read_mask
 from popout.datasets.gaze import FixationPool, read_gaze
@@ -100,7 +98,7 @@ class PhotoScorer:
                 if self.fixation_pool is not None:
                     found = fixations.blurred(found, self.rules.blur)
                 values = to_bytes(found)
-                alpha = cutout_alpha(analysis) if self.rules.mattes else None
+                alpha = api.alpha(analysis) if self.rules.mattes else None
             else:
                 ready = task.map_files[label] if isinstance(contender, Path) else contender(sample)
                 alpha = read_alpha(ready) if self.rules.mattes else None
@@ -119,11 +117,6 @@ class PhotoScorer:
 def _save(found: Prediction, task: PhotoTask) -> None:
     if destination := task.save_to.get(found.label):
         destination.write(Picture(_as_bytes(found.map)).encode("png"))
-
-
-def cutout_alpha(analysis: Analysis) -> Map:
-    """The matte that the cut-out has."""
-    return api.cutout(analysis)[..., 3] / np.float32(255)
 
 
 def _as_bytes(values: Numbers) -> Pixels:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from popout._arrays import Floats, Numbers
+from popout._types import Floats, Numbers
 from popout.errors import DataError
 from popout.image.read import Readable
 from popout.scoring.measures.curves import MIL_ALPHA, area_under, curves, f_measure

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._arrays import Bools, Floats, Ints
 from popout._threads import one_blas_thread
+from popout._types import Bools, Floats, Ints
 from popout.analysis.working import working_copy
 from popout.datasets import Sample
-from popout.detectors.mil.bagging import Bagging, Cues
+from popout.detectors.mil.bags import BagMaker, Cues
 from popout.errors import DataError
 from popout.image.read import read
 from popout.image.resample import size_of
@@ -48,7 +48,7 @@ class Example(NamedTuple):
 class ExampleMaker:
     """Called with a sample, it sees the photo just as detection would."""
 
-    bagging: Bagging
+    bag_maker: BagMaker
     cues: Cues
     border: bool = False
     """Whether the segments along the border teach too."""
@@ -61,14 +61,14 @@ class ExampleMaker:
                     sample.photo, *source.size, *size_of(mask)
                 )
             )
-        rgb = working_copy(source).rgb
-        content = self.bagging.content(rgb)
+        working = working_copy(source, self.bag_maker.working_area)
+        content = self.bag_maker.content(working.rgb)
         with one_blas_thread:
-            bagged = self.bagging.bagged(np.ascontiguousarray(rgb[content.window]), self.cues)
-        spared = self.bagging.inner(bagged)
+            bagged = self.bag_maker.bagged(working.part(content), self.cues)
+        spared = self.bag_maker.inner(bagged)
         inner = spared | self.border
         shares = (bagged.pixels[bagged.bags.spread(inner)] + 0.5) / size_of(bagged.regions.labels)
-        points = (content[:2] + shares * content.size) * source.size / size_of(rgb)
+        points = (content[:2] + shares * content.size) * source.size / size_of(working.rgb)
         segments = bagged.bags.only(inner)
         if sample.mask_file is not None:
             xs, ys = points.astype(int).T

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from popout._arrays import Floats
+from popout._types import Floats
 from popout.detectors.mil import MultipleInstance
 from popout.detectors.mil.model import Model
 from popout.errors import DataError, require
@@ -31,7 +31,7 @@ def fit(learner: Learner, examples: Sequence[Example], maker: ExampleMaker) -> M
     model = Model(maker.cues, concept, _calibration(np.concatenate(scores), examples))
     # The detector holds the very numbers that its file will.
     model = Model.from_lists(model.to_lists())
-    return MultipleInstance(model=model, **dataclasses.asdict(maker.bagging))
+    return MultipleInstance(model=model, **dataclasses.asdict(maker.bag_maker))
 
 
 def _calibration(scores: Floats, examples: Sequence[Example]) -> Floats:

@@ -12,7 +12,7 @@ from popout import delivery, mil
 from popout._options import Options, choice, flag, number, option
 from popout.datasets import Dataset, Location, Progress, load_dataset, map_photos
 from popout.detectors.mil import MultipleInstance, em_dd, save
-from popout.detectors.mil.bagging import Bagging, Cues
+from popout.detectors.mil.bags import BagMaker, Cues
 from popout.errors import DataError, OptionError, require
 from popout.scoring.comparison import Comparison
 from popout.scoring.results import Results
@@ -33,7 +33,7 @@ def _learner(value: Any) -> Any:
 class Training(Options):
     """The options of training, for Python and the command alike."""
 
-    learner: str | Learner = option(
+    learner: Any = option(
         _learner, "what learns from the bags", default="emdd", form="|".join(LEARNERS)
     )
     limit: int | None = option(
@@ -47,21 +47,21 @@ class Training(Options):
         flag, "leave out photos that cannot be used, and list them", default=False
     )
 
-    def configured(self, parameters: dict[str, Any]) -> tuple[Learner, Bagging]:
+    def configured(self, parameters: dict[str, Any]) -> tuple[Learner, BagMaker]:
         """A new learner and the way to make bags, each with the parameters that it has."""
         if isinstance(self.learner, str):
             learner = getattr(mil, LEARNERS[self.learner])()
         else:
             learner = require("sklearn.base", "train").clone(self.learner)
         own = sorted(learner.get_params().keys() - {"random_state"})
-        known = [declared.name for declared in Bagging.options()] + own
+        known = [declared.name for declared in BagMaker.options()] + own
         for name in sorted(parameters.keys() - known):
             raise OptionError(f"{name}: not a parameter; choose from {', '.join(known)}")
         if learner.random_state is None:
             learner.set_params(random_state=self.seed)
         learner.set_params(**{name: parameters[name] for name in parameters.keys() & own})
         learner.checked_params()
-        return learner, Bagging(**{name: parameters[name] for name in parameters.keys() - own})
+        return learner, BagMaker(**{name: parameters[name] for name in parameters.keys() - own})
 
     def split(self, dataset: Dataset) -> tuple[Dataset, Dataset]:
         """The photos to learn from, and those set aside: one at least of each, if any are."""
@@ -131,13 +131,13 @@ def train(
     """
     names = settings.keys() & {declared.name for declared in Training.options()}
     training = Training(**{name: settings.pop(name) for name in names})
-    learner, bagging = training.configured(settings)
+    learner, bag_maker = training.configured(settings)
     if not isinstance(dataset, Dataset):
         dataset = load_dataset(dataset, keep_going=training.keep_going)
     taught, aside = training.split(dataset)
     total = len(taught) + len(aside)
 
-    maker = ExampleMaker(bagging, cues or em_dd().model.cues)
+    maker = ExampleMaker(bag_maker, cues or em_dd().model.cues)
     # In studio shots all the background touches the border, so those segments must teach too.
     for border in (False, True):
         examples, left_out = map_photos(

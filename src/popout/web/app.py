@@ -23,7 +23,7 @@ from popout.web.parameters import ENDPOINTS, parameters
 from popout.web.root import RootFolder
 from popout.web.service import Call, Service
 from popout.web.settings import Settings
-from popout.web.uploads import Fields, UploadReader, group_fields
+from popout.web.uploads import Fields, UploadReader, named_fields
 from popout.web.workers import WorkQueue
 
 _EXPOSED_HEADERS = (
@@ -109,7 +109,7 @@ def _add_get(
     @app.head(route, include_in_schema=False)
     @app.get(route, operation_id=f"get_{action}", openapi_extra=reference.get_operation(action))
     async def get(request: Request) -> Response:
-        call = _call(action, group_fields(request.query_params.multi_items()), request)
+        call = _call(action, named_fields(request.query_params.multi_items()), request)
         work = functools.partial(service.get, call, root, request.path_params["path"])
         return await queue.run(request, work)
 

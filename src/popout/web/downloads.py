@@ -59,19 +59,22 @@ def _holds(format: str, size: Size) -> bool:
 
 def file_name(photo: str, action: str, fields: Fields, format: str) -> str:
     """Such as ``shoe-crop-16-9-zoom.jpg``. What cannot be spelt out, as hints, becomes a hash."""
-    words, unspelt = [], Fields()
-    for name in sorted(fields.keys() - _UNNAMED, key=lambda n: (n not in _NAMED_BY_VALUE, n)):
-        for value in fields[name]:
-            if isinstance(value, bytes) or not re.fullmatch(r"[\w.:]+", value, re.ASCII):
-                unspelt[name] = fields[name]
-            elif name not in _NAMED_BY_VALUE:
-                words.append(name if value == "true" else f"{name}-{value}")
-            elif (name, value) != ("method", DEFAULT):
-                words.append(value.replace("x", ":") if name == "aspect" else value)
+    words, unspelt = [], set()
+    for name, value in sorted(
+        fields, key=lambda field: (field[0] not in _NAMED_BY_VALUE, field[0])
+    ):
+        if name in _UNNAMED:
+            continue
+        if isinstance(value, bytes) or not re.fullmatch(r"[\w.:]+", value, re.ASCII):
+            unspelt.add(name)
+        elif name not in _NAMED_BY_VALUE:
+            words.append(name if value == "true" else f"{name}-{value}")
+        elif (name, value) != ("method", DEFAULT):
+            words.append(value.replace("x", ":") if name == "aspect" else value)
     if len("-".join(words)) > _MAX_DETAILS:
-        words, unspelt = [], fields
+        words, unspelt = [], {name for name, _ in fields}
     if unspelt:
-        words.append(fields_digest(unspelt)[:6])
+        words.append(fields_digest([field for field in fields if field[0] in unspelt])[:6])
     details = "-".join([action, *words]).replace(":", "-")
     return f"{PureWindowsPath(photo).stem}-{details}.{format}"
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import popout
+from popout.analysis import HINT_KINDS
 from popout.web.uploads import Fields
 
 _TRANSPORT = ("remember", "photo", "check")
@@ -24,8 +25,10 @@ def digest(*parts: str | bytes) -> str:
 
 
 def fields_digest(fields: Fields) -> str:
-    """A hash of the options that shape a result, in whatever order their names came."""
-    return digest(*(digest(name, *fields[name]) for name in sorted(fields.keys() - _TRANSPORT)))
+    """A hash of the options that shape a result. Order counts among hints, and within a name."""
+    shaping = [field for field in fields if field[0] not in _TRANSPORT]
+    shaping.sort(key=lambda field: "hints" if field[0] in HINT_KINDS else field[0])
+    return digest(*(digest(*field) for field in shaping))
 
 
 def software_digest(models: Iterable[Path]) -> str:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from popout._options import assignments, choice, parsed
-from popout._types import Size
-from popout.actions import ACTIONS, Action, Carve, Crop
+from popout._options import Option, assignments, choice, parsed
+from popout.actions import Action, Carve, ResultSize, configure
 from popout.actions.maps import stage_names
-from popout.analysis import hints
-from popout.detectors import DEFAULT, Detector, detector
+from popout.analysis import Analysis, AnalysisOptions, detect, group_hints, marks
+from popout.delivery import encoding
+from popout.detectors import DEFAULT, Detector
 from popout.errors import LimitError, OptionError
-from popout.image import formats
-from popout.image.read import ClientText, Source
-from popout.web.parameters import Parameter, ServiceOptions
+from popout.image.read import Source
+from popout.web.parameters import ServiceOptions, offered
 from popout.web.photos import Photo
 from popout.web.settings import Settings
 from popout.web.uploads import Fields
@@ -36,10 +36,10 @@ class Output(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Job:
-    """One request's action, with its method and the service's own options."""
+    """One request's action, with how to analyse and the service's own options."""
 
     action: Action
-    method: Detector
+    analysis_options: AnalysisOptions
     options: ServiceOptions
 
     @property
@@ -49,7 +49,7 @@ class Job:
 
     def format(self, chosen: str | None, photo: Photo) -> str:
         """The results' extension: as chosen, or else as in the command."""
-        return self.action.output_format(chosen, photo.source.suffix)
+        return encoding.output_format(self.action, chosen, photo.source.suffix)
 
     def source(self, photo: Photo) -> Source:
         """What is acted on: the photo, or its preview."""
@@ -59,34 +59,23 @@ class Job:
         """This job with its regions moved from the photo's pixels to those of :meth:`source`."""
         full, reduced = photo.source.size, self.source(photo).size
         regions = {
-            name: hints.draw(name, marks, full, reduced)
+            name: marks.draw(name, drawn, full, reduced)
             for name in _REGIONS
-            if reduced != full and (marks := getattr(self.action, name, None))
+            if reduced != full and (drawn := getattr(self.action, name, None))
         }
         return dataclasses.replace(self, action=self.action.replace(**regions)) if regions else self
 
-    def result_sizes(self, photo: Photo) -> list[Size]:
+    def result_sizes(self, photo: Photo) -> list[ResultSize]:
         """The size of each picture, as far as it is known before the analysis."""
-        action: Any = self.action
-        width, height = self.source(photo).size
-        if action.natural_format() == "json":
-            return []
-        if not isinstance(self.action, Crop):
-            return [getattr(action, "size", None) or (width, height)]
-        largest = [
-            (min(width, round(height * across / down)), min(height, round(width * down / across)))
-            for across, down in set(action.aspect)
-        ]
-        return [*dict.fromkeys(action.size), *largest]
+        return self.action.result_sizes(self.source(photo).size)
 
     def check_limits(self, photo: Photo, settings: Settings) -> None:
         """Refuse what would take too much time or memory."""
         sizes = self.result_sizes(photo)
         if len(sizes) > _MAX_RESULTS:
             raise LimitError(f"size: over the limit of {_MAX_RESULTS} results in one request")
-        for size in sizes:
-            self.action.check_size(size)
-        total = sum(width * height for width, height in sizes)
+        self.action.check_sizes(self.source(photo).size, settings.max_pixels)
+        total = sum(min(width * height, settings.max_pixels) for (width, height), _ in sizes)
         if total > (limit := settings.max_output or 2 * settings.max_pixels):
             raise LimitError(
                 f"size: {total:,} pixels in all is over the limit of {limit:,} for one request"
@@ -97,58 +86,64 @@ class Job:
             )
 
     def check_format(self, photo: Photo, format: str) -> None:
-        """Refuse a size that was asked for and that ``format`` cannot hold."""
-        if getattr(self.action, "size", None):
-            for size in self.result_sizes(photo):
-                formats.check_size(format, size)
+        """Refuse a result that ``format`` is sure not to hold."""
+        encoding.check_format(self.action, format, self.source(photo).size)
 
     def run(self, photo: Photo, format: str, checkpoint: Checkpoint) -> Output:
         """Analyse, act and encode."""
-        action = self.action
         checkpoint()
-        if (
-            self.options.remember or self.options.photo
-        ) and action.saliency is action.prior is None:
-            analysis = action.analyse(photo.analysis(self.method))
-        else:
-            analysis = action.replace(method=self.method).analyse(photo.source)
-        if self.options.preview:
-            analysis = analysis.on(self.source(photo))
+        action, analysis = self.action, self._analyse(photo)
         if isinstance(action, Carve):
             action = dataclasses.replace(action, progress=lambda *_: checkpoint())
         checkpoint()
-        files = action.encoded(analysis, format, self.options.quality)
+        results = action.results(analysis)
+        files = [encoding.encode(result, format, self.options.quality) for result in results]
         return Output(
             dict(zip(action.labels(), files, strict=True)),
             analysis.confidence,
             stage_names(analysis),
         )
 
+    def _analyse(self, photo: Photo) -> Analysis:
+        wanted, kept = self.analysis_options, self.options.remember or self.options.photo
+        if kept and wanted.saliency is wanted.prior is None:
+            analysis = Analysis(photo.source, wanted, photo.findings(wanted.detector))
+        else:
+            analysis = detect(photo.source, wanted)
+        return analysis.with_source(self.source(photo)) if self.options.preview else analysis
+
 
 def parse_job(
-    action: str,
-    fields: Fields,
-    allowed: Mapping[str, Parameter],
-    detectors: Mapping[str, Detector],
-    max_pixels: int,
+    action: str, fields: Fields, with_body: bool, detectors: Mapping[str, Detector], max_pixels: int
 ) -> Job:
     """Check and parse what a client sent. None of its text is ever opened as a path."""
-    options: dict[str, Any] = {}
-    for name, sent in fields.items():
-        if name not in allowed:
-            raise OptionError(f"{name}: not an option; choose from {', '.join(allowed)}")
-        if len(sent) > 1 and not allowed[name].repeats:
+    allowed = offered(action, with_body=with_body)
+    sent = group_hints((name, _admit(name, value, allowed, max_pixels)) for name, value in fields)
+    options: dict[str, object] = {"hints": sent.pop("hints", ())}
+    for name, values in sent.items():
+        if len(values) > 1 and not allowed[name].kind.repeats:
             raise OptionError(f"{name}: given more than once")
-        values = [
-            ClientText(v) if isinstance(v, str) else Source(v, name=name, max_pixels=max_pixels)
-            for v in sent
-        ]
         options[name] = values if len(values) > 1 else values[0]
-    own = ServiceOptions(
-        **{o.name: options.pop(o.name) for o in ServiceOptions.options() if o.name in options}
-    )
-    changes = assignments(own.set)
-    if "threads" in changes:
-        raise OptionError("set: the service chooses its own threads")
-    method = detectors[parsed("method", choice(*detectors), options.pop("method", DEFAULT))]
-    return Job(ACTIONS[action](**options, max_pixels=max_pixels), detector(method, **changes), own)
+    own = ServiceOptions(**{n: options.pop(n) for n in ServiceOptions.names() if n in options})
+
+    method = detectors[parsed("method", choice(*detectors), own.method or DEFAULT)]
+    if changes := assignments(own.set):
+        parameters = {o.name: o for o in method.options() if o.kind.remote_text}
+        method = method.replace(**{n: _admit(n, v, parameters, 0) for n, v in changes.items()})
+    shared, configured = configure(action, **options, method=method, max_pixels=max_pixels)
+    return Job(configured, shared, own)
+
+
+def _admit(
+    name: str, value: str | bytes, allowed: Mapping[str, Option], max_pixels: int
+) -> str | Source:
+    """Let through an uploaded picture, or text that the option's kind allows from a client."""
+    if name not in allowed:
+        choices = f"choose from {', '.join(allowed)}" if allowed else "there is none"
+        raise OptionError(f"{name}: not an option that the service offers; {choices}")
+    if isinstance(value, bytes):
+        return Source(value, name=name, max_pixels=max_pixels)
+    pattern = allowed[name].kind.remote_text
+    if not (pattern and re.fullmatch(pattern, value)):
+        raise OptionError(f"{name}: {value[:80]!r} cannot be used here; pictures must be uploaded")
+    return value

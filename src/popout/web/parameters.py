@@ -1,12 +1,16 @@
-"""What a client may set at each endpoint."""
+"""What a client may set at each endpoint.
+
+This is an allowlist by type. An option is offered only if its kind says what text a remote client
+may send, or takes an uploaded picture. So a new option is closed until its kind opens it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from popout._options import Options, choice, flag, number, option, several
+from popout._options import Option, Options, choice, flag, number, option, several, text
 from popout.actions import ACTIONS
+from popout.analysis import AnalysisOptions
 from popout.image import formats
 
 ENDPOINTS = {name: action.__doc__ or "" for name, action in ACTIONS.items()}
@@ -18,12 +22,12 @@ _POST_ONLY = ("remember", "photo")
 class ServiceOptions(Options):
     """The options that every endpoint has beside its action's."""
 
-    set: Sequence[str] = option(
-        several(str),
+    method: str | None = option(text, "a method's name, as /v1/methods lists them", default=None)
+    set: tuple[str, ...] = option(
+        several(text),
         "change a parameter of the method",
         default=(),
         form="PARAMETER=VALUE",
-        repeats=True,
     )
     format: str | None = option(
         choice(*formats.WRITABLE, "json", "auto"),
@@ -37,7 +41,7 @@ class ServiceOptions(Options):
         flag, "keep the photo in memory; Popout-Photo gives its key", default=False
     )
     photo: str | None = option(
-        str, "a remembered photo's key, in place of a body", default=None, form="KEY"
+        text, "a remembered photo's key, in place of a body", default=None, form="KEY"
     )
     preview: int | None = option(
         number(16, 1024, whole=True), "act on a copy with at most this long a side", default=None
@@ -61,18 +65,27 @@ class Parameter(NamedTuple):
     """Whether it may be a file in a form."""
 
 
-def parameters(action: str, *, with_body: bool = True) -> dict[str, Parameter]:
-    """An endpoint's options by name. The pixel limit is the service's own."""
-    withheld = ("max_pixels",) if with_body else ("max_pixels", *_POST_ONLY)
+def offered(action: str, *, with_body: bool = True) -> dict[str, Option]:
+    """The options that a client may send to an endpoint, by name."""
+    declared = (*AnalysisOptions.options(), *ACTIONS[action].options(), *ServiceOptions.options())
     return {
-        o.name: Parameter(
-            o.name,
-            "a method's name, as /v1/methods lists them" if o.name == "method" else o.help,
-            "" if o.parse is flag else o.form,
-            o.default if o.parse is flag else None if o.default in (None, ()) else str(o.default),
-            o.repeats,
-            o.picture and with_body,
+        o.name: o
+        for o in declared
+        if (o.kind.remote_text or (o.kind.picture and with_body))
+        and (with_body or o.name not in _POST_ONLY)
+    }
+
+
+def parameters(action: str, *, with_body: bool = True) -> dict[str, Parameter]:
+    """The same options, as the reference shows them."""
+    return {
+        name: Parameter(
+            name,
+            o.help,
+            "" if o.kind is flag else o.kind.form,
+            o.default if o.kind is flag else None if o.default in (None, ()) else str(o.default),
+            o.kind.repeats,
+            o.kind.picture and with_body,
         )
-        for o in (*ACTIONS[action].options(), *ServiceOptions.options())
-        if o.name not in withheld
+        for name, o in offered(action, with_body=with_body).items()
     }

@@ -9,31 +9,30 @@ import threading
 from cachetools import LRUCache
 from fastapi import HTTPException
 
-from popout.analysis import Analysis, Request
+from popout.analysis import AnalysisOptions
+from popout.analysis.findings import Findings, find
 from popout.detectors import Detector
 from popout.image.read import Source
 from popout.image.resample import resize
 
-_ANALYSES_PER_PHOTO = 6
+_FINDINGS_PER_PHOTO = 6
 _OVERHEAD_BYTES = 16_000_000
-"""For a photo's analyses and preview, at most."""
+"""For a photo's findings and preview, at most."""
 
 
 class Photo:
-    """A source with its latest analyses and preview. ``digest`` changes when its file does."""
+    """A source with its latest findings and preview. ``digest`` changes when its file does."""
 
     def __init__(self, source: Source, digest: str, file_size: int) -> None:
         self.source, self.digest, self.key = source, digest, secrets.token_urlsafe(16)
         self.memory = file_size + 5 * source.size[0] * source.size[1] + _OVERHEAD_BYTES
         # These close over the source alone, so a forgotten photo is freed at once.
-        self.analysis = functools.lru_cache(_ANALYSES_PER_PHOTO)(
-            functools.partial(_analyse, source)
-        )
+        self.findings = functools.lru_cache(_FINDINGS_PER_PHOTO)(functools.partial(_find, source))
         self.preview = functools.lru_cache(1)(functools.partial(_reduce, source))
 
 
-def _analyse(source: Source, method: Detector) -> Analysis:
-    return Request(method=method).analyse(source)
+def _find(source: Source, method: Detector) -> Findings:
+    return find(source, AnalysisOptions(method=method))
 
 
 def _reduce(source: Source, longest: int) -> Source:

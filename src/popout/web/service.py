@@ -16,7 +16,6 @@ from popout.errors import LimitError, OptionError
 from popout.image.read import Source
 from popout.web import downloads, etags
 from popout.web.jobs import Job, parse_job
-from popout.web.parameters import parameters
 from popout.web.photos import Photo, PhotoCache
 from popout.web.root import RootFolder
 from popout.web.settings import Settings
@@ -38,12 +37,14 @@ class Service:
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._cache = settings, PhotoCache(settings.cache)
-        self.detectors: dict[str, Detector] = {name: detector(name) for name in methods()}
+        self.detectors: dict[str, Detector] = {
+            name: detector(name).on_device(settings.device) for name in methods()
+        }
         models = [Path(model) for model in settings.model]
         for path in models:
             if path.name in self.detectors:
                 raise OptionError(f"model: there is already a method named {path.name}")
-            self.detectors[path.name] = detector(path)
+            self.detectors[path.name] = detector(path).on_device(settings.device)
         self._software = etags.software_digest(models)
 
     def post(self, call: Call, upload: Upload | None, checkpoint: Checkpoint) -> Response:
@@ -79,10 +80,8 @@ class Service:
             return self._respond(call, job, digest, load, caching, checkpoint)
 
     def _job(self, call: Call, with_body: bool) -> Job:
-        allowed = parameters(call.action, with_body=with_body)
-        return parse_job(
-            call.action, call.fields, allowed, self.detectors, self._settings.max_pixels
-        )
+        limit = self._settings.max_pixels
+        return parse_job(call.action, call.fields, with_body, self.detectors, limit)
 
     def _decode(self, upload: Upload, digest: str) -> Photo:
         source = Source(upload.data, name=upload.name, max_pixels=self._settings.max_pixels)
@@ -116,7 +115,7 @@ class Service:
         job.check_limits(photo, self._settings)
         format = job.format(None if negotiated else job.options.format, photo)
         if negotiated and not job.several:
-            size = max(job.result_sizes(photo), default=photo.source.size)
+            size = max((size for size, _ in job.result_sizes(photo)), default=photo.source.size)
             format = downloads.negotiate(call.accept, format, size)
         job.check_format(photo, format)
         if job.options.remember:

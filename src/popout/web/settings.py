@@ -3,36 +3,36 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 
 from popout._options import Options, number, option, several
+from popout.detectors.network import DEVICE
 
 _COUNT = number(1, whole=True)
-_TEXTS = several(str)
+_TEXTS = several(os.fspath)
 
 
 class Settings(Options):
     """The service's limits, and whom it answers."""
 
-    model: Sequence[str] = option(
+    model: tuple[str, ...] = option(
         _TEXTS,
         "offer this trained model, under its file's name",
         default=(),
         form="MODEL",
-        repeats=True,
     )
-    allow_host: Sequence[str] = option(
-        _TEXTS, "also answer to this host name", default=(), form="NAME", repeats=True
+    allow_host: tuple[str, ...] = option(
+        _TEXTS, "also answer to this host name", default=(), form="NAME"
     )
-    allow_origin: Sequence[str] = option(
-        _TEXTS, "let pages from this origin call it", default=(), form="URL", repeats=True
+    allow_origin: tuple[str, ...] = option(
+        _TEXTS, "let pages from this origin call it", default=(), form="URL"
     )
-    root: str | os.PathLike[str] | None = option(
+    root: str | None = option(
         os.fspath,
         "answer GET requests for actions on the photos under this folder",
         default=None,
         form="FOLDER",
     )
+    device: str = option(DEVICE, "where networks run", default="cpu")
     max_age: int = option(
         number(0, whole=True), "seconds that a cache may keep the result of a GET", default=3600
     )

@@ -14,8 +14,8 @@ from popout.errors import LimitError, OptionError
 _UPLOAD_SECONDS = 60
 _MAX_FILES, _MAX_FIELDS = 8, 1000
 
-Fields: TypeAlias = dict[str, list[str | bytes]]
-"""Each option's values as they were sent: text, or the bytes of a picture."""
+Fields: TypeAlias = list[tuple[str, str | bytes]]
+"""Each option's name and value, in the order sent: text, or the bytes of a picture."""
 
 
 class Upload(NamedTuple):
@@ -25,12 +25,9 @@ class Upload(NamedTuple):
     name: str = "photo"
 
 
-def group_fields(pairs: Iterable[tuple[str, str | bytes]]) -> Fields:
-    """Collect the values of each name, which may be spelt with hyphens."""
-    fields: Fields = {}
-    for name, value in pairs:
-        fields.setdefault(name.replace("-", "_"), []).append(value)
-    return fields
+def named_fields(pairs: Iterable[tuple[str, str | bytes]]) -> Fields:
+    """The pairs under the options' own names, which a client may spell with hyphens."""
+    return [(name.replace("-", "_"), value) for name, value in pairs]
 
 
 class UploadReader:
@@ -63,7 +60,7 @@ class UploadReader:
             raise HTTPException(408, detail, {"Connection": "close"}) from None
         finally:
             self._received.pop(deadline, None)
-        fields = group_fields([*request.query_params.multi_items(), *pairs])
+        fields = named_fields([*request.query_params.multi_items(), *pairs])
         return upload if upload and upload.data else None, fields
 
     async def _chunks(self, request: Request, deadline: asyncio.Timeout) -> AsyncGenerator[bytes]:
@@ -89,7 +86,7 @@ class UploadReader:
 
     async def _form(
         self, request: Request, chunks: AsyncGenerator[bytes], pictures: Collection[str]
-    ) -> tuple[Upload | None, list[tuple[str, str | bytes]]]:
+    ) -> tuple[Upload | None, Fields]:
         parser = MultiPartParser(
             request.headers, chunks, max_files=_MAX_FILES, max_fields=_MAX_FIELDS
         )
@@ -100,7 +97,7 @@ class UploadReader:
             raise
         except (MultiPartException, ValueError) as error:
             raise OptionError(f"the form cannot be read: {error}") from error
-        upload, pairs = None, list[tuple[str, str | bytes]]()
+        upload, pairs = None, Fields()
         for name, part in form.multi_items():
             if isinstance(part, str) or name in pictures:
                 pairs.append((name, part if isinstance(part, str) else await part.read()))

@@ -6,11 +6,12 @@ import functools
 
 import cv2
 import numpy as np
+from pydantic import InstanceOf
 from scipy.spatial.distance import cdist
 
 from popout._types import Array, Pixels, Size
 from popout.detectors.base import Detection
-from popout.detectors.mil.bagging import FEATURES, Bagged, Bagging
+from popout.detectors.mil.bags import FEATURES, Bagged, BagMaker
 from popout.detectors.mil.model import Model
 from popout.image.resample import size_of, stretch
 from popout.regions import Regions
@@ -20,10 +21,10 @@ _ALIKE = 10.0
 _ROWS = 256
 
 
-class MultipleInstance(Bagging):
+class MultipleInstance(BagMaker):
     """The testing stage of Algorithm 1: a segment is as salient as its best instance."""
 
-    model: Model
+    model: InstanceOf[Model]
 
     def detect(self, rgb: Pixels) -> Detection:
         bagged = self.bagged(rgb, self.model.cues)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from popout._types import Array
-from popout.detectors.mil.bagging import FEATURES, Cues
+from popout.detectors.mil.bags import FEATURES, Cues
 from popout.features import boundary, textons
 from popout.mil.bags import Bags
 from popout.mil.concepts import Bumps, Concept, Plane, Rectangles, Shape

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from popout._arrays import Floats, Ints
+from popout._types import Floats, Ints
 
 EPSILON = float(np.spacing(1))
 BETA2 = 0.3

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from popout._arrays import Floats, Ints, Numbers
 from popout._jit import kernel
 from popout._options import number, parsed
-from popout._types import Map, Size
+from popout._types import Floats, Ints, Map, Numbers, Size
 from popout.errors import DataError
 from popout.image.read import Readable
 from popout.image.resample import resize, size_of, stretch

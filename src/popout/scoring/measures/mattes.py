@@ -5,8 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from popout._arrays import Bools
-from popout._types import Map
+from popout._types import Bools, Map
 from popout.datasets import read_alpha
 from popout.image.read import Readable
 from popout.scoring.measures.objects import check_sizes

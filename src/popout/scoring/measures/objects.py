@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from popout._arrays import Floats, Ints, Numbers
 from popout._jit import kernel
+from popout._types import Floats, Ints, Numbers
 from popout.datasets.truth import read_mask
 from popout.errors import DataError
 from popout.image.read import Readable, read_map

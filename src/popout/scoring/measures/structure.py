@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from popout._arrays import Floats, Ints
 from popout._jit import kernel
+from popout._types import Floats, Ints
 from popout.scoring.measures.curves import EPSILON
 
 

@@ -7,8 +7,8 @@ import math
 import cv2
 import numpy as np
 
-from popout._arrays import Floats, Ints
 from popout._jit import kernel
+from popout._types import Floats, Ints
 from popout.scoring.measures.curves import f_measure
 
 _REACH = 3

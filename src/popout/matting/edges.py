@@ -1,4 +1,4 @@
-"""From a coarse map to alpha that follows the full-size photo, and colours free of background.
+"""Alpha that follows the edges of the full-size photo.
 
 Near the map's outline, each coarse cell learns from its surroundings the colour of the subject
 and of the background, and the direction in colour that best tells them apart (Fisher's linear
@@ -12,14 +12,9 @@ import cv2
 import numpy as np
 
 from popout._jit import kernel
-from popout._types import Array, Map, Pixels
-from popout.analysis import Analysis
-from popout.image.resample import fit_area, magnitude, resize, size_of
+from popout._types import Bools, Bytes, Floats, Ints, Map, Pixels
+from popout.matting.colours import LocalColours, frozen, grid_positions
 
-_FINEST = 1_500_000
-"""The most cells in the finest grid."""
-_CRUMB = 3e-4
-"""A separate piece under this share of the picture is noise, unless the subject is tiny too."""
 _RADIUS = 6
 """A cell learns from every other cell within this distance."""
 _NOISE = 80.0
@@ -33,46 +28,8 @@ _f32 = np.float32
 _SLOPE, _OFFSET, _FRONT, _BACK, _FIELDS = 0, 3, 4, 7, 10
 
 
-def matte(analysis: Analysis) -> Pixels:
-    """Return the photo at full size as RGBA in its own colour space, with straight alpha."""
-    photo = analysis.source.pixels()
-    finest = fit_area(analysis.size, _FINEST)
-    saliency = resize(analysis.finest_map, min(size_of(analysis.finest_map), finest))
-    alpha = _silhouette(saliency, analysis.threshold, tidy=analysis.given is None)
-    between = fit_area(analysis.size, min(_FINEST, 1 + photo[..., 0].size // 4))
-    if between[0] > 1.5 * alpha.shape[1]:  # Too far for one step.
-        guide = resize(photo, between)
-        alpha = _refine(resize(guide, size_of(alpha)), alpha, guide)[..., 3] / _f32(255)
-    else:
-        guide = resize(photo, size_of(alpha))
-    return _refine(guide, alpha, photo)
-
-
-def _silhouette(saliency: Map, threshold: float, tidy: bool) -> Map:
-    """What is over ``threshold``, with an edge one pixel wide: doubt is not transparency."""
-    slope = magnitude(*(cv2.Sobel(saliency, -1, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
-    alpha = np.clip((saliency - threshold) / (slope + 1e-6) + 0.5, 0, 1)
-    if tidy:
-        _tidy(alpha, saliency, (saliency > threshold).view(np.uint8))
-    return alpha
-
-
-def _tidy(alpha: Map, saliency: Map, inside: Array) -> None:
-    """Close pinholes, and clear crumbs and small doubtful islands, in place."""
-    subject = cv2.countNonZero(inside)
-    crumb = _CRUMB * min(inside.size, 20 * subject)
-    for outline in cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        area = cv2.contourArea(outline, oriented=True)  # Positive around a hole.
-        left, top, width, height = cv2.boundingRect(outline)
-        sure = saliency[top : top + height, left : left + width].max() > 0.999
-        limit = crumb / 2 if area > 0 else crumb if sure else max(crumb, 0.02 * subject)
-        if max(abs(area), width, height) < limit:
-            for thickness in (cv2.FILLED, 2):
-                cv2.drawContours(alpha, [outline], 0, float(area > 0), thickness)
-
-
-def _refine(guide: Pixels, alpha: Map, photo: Pixels) -> Pixels:
-    """Cut out ``photo``, given the alpha of ``guide``: the same picture, perhaps smaller."""
+def refine(guide: Pixels, alpha: Map, photo: Pixels) -> tuple[Bytes, LocalColours]:
+    """The alpha of ``photo``, given that of ``guide``: the same picture, perhaps smaller."""
     spread = cv2.GaussianBlur(alpha, (7, 7), 1.3)
     freedom = spread * (1 - spread)  # How far colour may overrule the outline.
     enlargement = photo.shape[1] / alpha.shape[1]
@@ -89,25 +46,19 @@ def _refine(guide: Pixels, alpha: Map, photo: Pixels) -> Pixels:
     samples = cv2.merge([*cv2.split(guide.astype(np.float32))[:3], *sure])
     _learn(samples, rows, columns, outline[rows, columns], freedom[rows, columns], models)
 
-    result = np.empty((*photo.shape[:2], 4), np.uint8)
-    photo = np.ascontiguousarray(photo).view()
-    photo.flags.writeable = False
-    ys, xs = (
-        ((np.arange(full) + 0.5) * (side / full) - 0.5).clip(0, side - 1).astype(np.float32)
-        for full, side in zip(photo.shape, alpha.shape, strict=False)
-    )
-    _apply(photo, band, alpha, cells, models, ys, xs, result)
-    return result
+    result = np.empty(photo.shape[:2], np.uint8)
+    _apply(frozen(photo), band, alpha, cells, models, *grid_positions(photo, cells), result)
+    return result, LocalColours(cells, np.ascontiguousarray(models[:, _FRONT:]))
 
 
 @kernel
 def _learn(
-    samples: Array,
-    rows: Array,
-    columns: Array,
-    prior: Array,
-    freedom: Array,
-    models: Array,
+    samples: Floats,
+    rows: Ints,
+    columns: Ints,
+    prior: Floats,
+    freedom: Floats,
+    models: Floats,
 ) -> None:
     height, width = samples.shape[:2]
     means, scatter = np.empty((2, 3)), np.empty(6)
@@ -161,43 +112,31 @@ def _learn(
 
 @kernel
 def _apply(
-    photo: Array,
-    band: Array,
-    coarse: Array,
-    cells: Array,
-    models: Array,
-    ys: Array,
-    xs: Array,
-    result: Array,
+    photo: Pixels,
+    band: Bools,
+    coarse: Map,
+    cells: Ints,
+    models: Floats,
+    ys: Floats,
+    xs: Floats,
+    result: Bytes,
 ) -> None:
-    model = np.empty(_FIELDS, np.float32)
     for y in range(len(ys)):
         top, row, out = int(ys[y]), photo[y], result[y]
         bottom, down = min(top + 1, len(band) - 1), ys[y] - _f32(top)
         for x in range(len(xs)):
             left = np.uint32(xs[x])
             if not band[top, left]:
-                solid = np.uint8(255 if coarse[top, left] > 0.5 else 0)
-                for c in range(3):
-                    out[x, c] = row[x, c] & solid
-                out[x, 3] = solid
+                out[x] = 255 if coarse[top, left] > 0.5 else 0
                 continue
             right, across = min(left + 1, band.shape[1] - 1), xs[x] - _f32(left)
             a, b = cells[top, left], cells[top, right]
             c, d = cells[bottom, left], cells[bottom, right]
-            for k in range(_FIELDS):
+            alpha = _f32(0)
+            for k in range(_FRONT):
                 upper = models[a, k] + across * (models[b, k] - models[a, k])
                 lower = models[c, k] + across * (models[d, k] - models[c, k])
-                model[k] = upper + down * (lower - upper)
-            alpha = model[_OFFSET]
-            for c in range(3):
-                alpha += model[_SLOPE + c] * row[x, c]
+                field = upper + down * (lower - upper)
+                alpha += field if k == _OFFSET else field * row[x, k]
             alpha = min(max((alpha - _f32(0.5)) * _f32(_GAIN) + _f32(0.5), _f32(0)), _f32(1))
-            out[x, 3] = np.uint8(alpha * 255 + 0.5)
-            for c in range(3):
-                # Forte and Pitié (2021): the subject takes its share of what the blend misses.
-                front, back = model[_FRONT + c], model[_BACK + c]
-                colour = front + alpha * (row[x, c] - alpha * front - (1 - alpha) * back)
-                out[x, c] = np.uint8(min(max(colour + 0.5, 0), 255)) if out[x, 3] else 0
-        for x in range(len(xs) if photo.shape[2] == 4 else 0):
-            out[x, 3] = (np.int32(out[x, 3]) * row[x, 3] + 127) // 255
+            out[x] = np.uint8(alpha * 255 + 0.5)

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from popout._options import choice, number, option
-from popout._types import Array, Pixels
+from popout._types import Array, Floats, Pixels
 from popout.detectors.base import Detector
 from popout.features import boundary
 from popout.features.contrast import COLOUR_SPACES, colour_contrast, contrast, scale_contrast
@@ -49,7 +49,7 @@ def reduced(rgb: Pixels) -> Pixels:
     return resize(rgb, fit_area(size_of(rgb), _PAPER_AREA // 4))
 
 
-class Bagging(Detector):
+class BagMaker(Detector):
     """Steps 2 to 4 of Algorithm 1, and the parameters of the centre-prone prior."""
 
     strips_frames: ClassVar[bool] = True
@@ -74,7 +74,7 @@ class Bagging(Detector):
         ys, xs = np.divmod(_sample(regions, sizes), width)
         textons = texton_map(lab[0], cues.textons)
         texture = Bags(contrast(textons, cues.textons, ys, xs, self.support)[:, None], sizes)
-        features = [
+        features: list[Floats] = [
             (xs + 0.5) / width,
             (ys + 0.5) / height,
             stretch(colour_contrast(rgb, self.colour_space, ys, xs, self.support)),

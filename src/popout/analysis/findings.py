@@ -1,0 +1,97 @@
+"""Running a method on a photo, and steering what it found."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from popout._threads import lazy, one_blas_thread
+from popout._types import Box, Map, Size
+from popout.analysis import marks
+from popout.analysis.hints import Hint
+from popout.analysis.options import AnalysisOptions
+from popout.analysis.segmentation import threshold_of
+from popout.analysis.working import WorkingCopy, working_copy
+from popout.detectors import Detection
+from popout.detectors.base import WORKING_AREA
+from popout.image.frames import is_flat
+from popout.image.read import Source
+from popout.image.resample import fit_area, size_of
+from popout.inference import provider
+
+if TYPE_CHECKING:
+    from popout.detectors.steering import Steering
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Findings:
+    """What a method found, before any hint. Analyses that differ only in hints share it."""
+
+    working: WorkingCopy
+    content: Box
+    """The part of the working copy that ``detection`` covers."""
+    detection: Detection
+
+    @lazy
+    def threshold(self) -> float:
+        """Where the subject begins. Hints do not move it."""
+        return threshold_of(self.detection)
+
+    def steered(self, hints: Sequence[Hint], photo: Size) -> Detection:
+        """The detection with ``hints``, which are in pixels of a photo of this size."""
+        from popout.detectors.steering import Query
+
+        size = size_of(self.working.rgb)
+        queries = [
+            Query(
+                marks.draw(kind, [mark], photo, size)[self.content.window],
+                wanted=kind == "include",
+                boxed=isinstance(mark, Box),
+            )
+            for kind, mark in hints
+        ]
+        with one_blas_thread:
+            return self._steering.steer(queries)
+
+    @lazy
+    def _steering(self) -> Steering:
+        from popout.detectors.steering import Steering
+
+        return Steering(self.working.rgb[self.content.window], self.detection, self.threshold)
+
+
+def find(source: Source, options: AnalysisOptions, working: WorkingCopy | None = None) -> Findings:
+    """Run the method, or take the ready map. ``working`` is reused if its size is right."""
+    if options.device:  # Asked for, so its absence is an error even if no network will run.
+        provider(options.device)
+    method = options.detector if options.ready_map is None else None
+    area = method.working_area if method else WORKING_AREA
+    size = fit_area(source.size, area)
+    if working is None or size_of(working.rgb) != size:
+        working = working_copy(source, area)
+    whole, known = Box(0, 0, *size), _known(options, source.size, size)
+    if method is None:
+        assert known is not None
+        return Findings(working, whole, Detection(known, probability=True))
+    if is_flat(working.rgb):
+        return Findings(working, whole, Detection(np.zeros(size[::-1], np.float32)))
+
+    content = method.content(working.rgb)
+    rgb = working.part(content)
+    with one_blas_thread:
+        if known is None:
+            return Findings(working, content, method.detect(rgb))
+        use = method.refine if options.refine else method.detect_with
+        return Findings(working, content, use(rgb, np.array(known[content.window])))
+
+
+def _known(options: AnalysisOptions, photo: Size, size: Size) -> Map | None:
+    """The ready map or the prior, at the working size."""
+    if options.saliency is not None:
+        return marks.fit_map("saliency", options.saliency, photo, size)
+    if isinstance(options.prior, tuple):
+        return marks.draw("prior", options.prior, photo, size).astype(np.float32)
+    return None if options.prior is None else marks.fit_map("prior", options.prior, photo, size)

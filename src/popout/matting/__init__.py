@@ -1,0 +1,5 @@
+"""From a coarse map to alpha at the photo's own size, and colours free of the background."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+from .alpha import Matte as Matte
+from .alpha import matte as matte
+from .alpha import supplied_matte as supplied_matte
+from .foreground import cut_out as cut_out
+from .outline import subject_of as subject_of
