@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-from abc import ABCMeta
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -41,7 +40,7 @@ def option(kind: Parser, help: str, *, default: Any, form: str = "") -> Any:
     return field
 
 
-class _RaisingOurErrors(ABCMeta):
+class _RaisingOurErrors(type):
     """Pydantic replaces ``__init__`` when it builds a class, so this wraps the call itself."""
 
     def __call__(cls: Any, /, **values: Any) -> Any:
