@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from popout._types import Array, Box, Floats, Size
+from popout._types import Box, Floats, Size
 from popout.analysis import Analysis
 from popout.analysis.segmentation import Piece
 from popout.errors import OptionError
@@ -75,7 +75,7 @@ def _union(boxes: Sequence[Box]) -> Box:
     return Box(min(left), min(top), max(right), max(bottom))
 
 
-def _columns(analysis: Analysis, found: list[Piece], share: float) -> Array:
+def _columns(analysis: Analysis, found: list[Piece], share: float) -> Floats:
     """How much each column matters: its saliency, with a little more for high parts like heads."""
     profile = np.zeros(analysis.working.shape[1])
     for piece in found:
@@ -83,7 +83,7 @@ def _columns(analysis: Analysis, found: list[Piece], share: float) -> Array:
     return profile
 
 
-def _rows(analysis: Analysis, found: list[Piece], share: float) -> Array:
+def _rows(analysis: Analysis, found: list[Piece], share: float) -> Floats:
     """How much each row matters. A head is narrow but tells most, and needs room above it."""
     profile = np.zeros(analysis.working.shape[0])
     reach = 1 + round(_HEADROOM * share * len(profile))
@@ -101,7 +101,7 @@ def _rows(analysis: Analysis, found: list[Piece], share: float) -> Array:
     return profile
 
 
-def _best_start(profile: Array, share: float) -> float:
+def _best_start(profile: Floats, share: float) -> float:
     """Where a window over ``share`` of ``profile`` holds most: the middle of any such stretch."""
     length = max(1, round(share * len(profile)))
     held = np.convolve(profile, np.ones(length))  # Entry i is the window that ends at i.

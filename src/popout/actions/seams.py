@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Bools, Bytes, Floats, Ints, Numbers
 
 _f32, _u32 = np.float32, np.uint32
 
@@ -22,13 +22,13 @@ class Seams:
     nearer end, so rows start at different places.
     """
 
-    def __init__(self, energy: Array, grey: Array, forward: float, negative: bool = False) -> None:
+    def __init__(self, energy: Floats, grey: Bytes, forward: float, negative: bool = False) -> None:
         self._shape, sides = energy.shape, ((0, 0), (1, 1))
         self._energy = np.pad(np.ascontiguousarray(energy, np.float32), sides)
         self._grey = np.pad(np.ascontiguousarray(grey), sides, mode="edge")
         self._totals = np.full(self._energy.shape, np.inf, np.float32)
         self._starts = np.zeros(len(energy), np.int32)
-        self._forward, self._found = _f32(forward), list[Array]()
+        self._forward, self._found = _f32(forward), list[Ints]()
         self._negative = negative
 
     def __len__(self) -> int:
@@ -55,14 +55,14 @@ class Seams:
         self._found.append(seam)
         return hits
 
-    def pixels(self) -> Array:
+    def pixels(self) -> Bools:
         """bool (H, W): the pixels of the original that the seams went through."""
         taken = np.zeros(self._shape, bool)
         _mark(np.array(self._found, np.int32).reshape(len(self), len(taken)), taken)
         return taken
 
 
-def rebuild(array: Array, taken: Array, double: bool, blend: bool = False) -> Array:
+def rebuild(array: Bytes, taken: Bools, double: bool, blend: bool = False) -> Bytes:
     """Drop the ``taken`` pixels of uint8 (H, W, C), or double them, with a ``blend`` or a copy."""
     count = int(np.count_nonzero(taken[0]))
     width = array.shape[1] + (count if double else -count)
@@ -75,7 +75,7 @@ def rebuild(array: Array, taken: Array, double: bool, blend: bool = False) -> Ar
 
 @kernel
 def _ways(
-    before: Array, here: Array, above: Array, x: int, forward: np.float32
+    before: Floats, here: Bytes, above: Bytes, x: int, forward: np.float32
 ) -> tuple[np.float32, np.float32, np.float32]:
     """The totals on reaching pixel ``x`` from above: from the left, straight, and the right."""
     north = _f32(above[x + 1])
@@ -85,13 +85,13 @@ def _ways(
 
 @kernel
 def _add_up(
-    energy: Array,
-    grey: Array,
-    totals: Array,
-    starts: Array,
+    energy: Floats,
+    grey: Bytes,
+    totals: Floats,
+    starts: Ints,
     width: int,
     forward: np.float32,
-    last: Array,
+    last: Ints,
     rebase: bool,
 ) -> None:
     """Bring ``totals`` up to date after the ``last`` seam, or all of it if that is empty."""
@@ -125,7 +125,7 @@ def _add_up(
 
 @kernel
 def _trace(
-    grey: Array, totals: Array, starts: Array, width: int, forward: np.float32, seam: Array
+    grey: Bytes, totals: Floats, starts: Ints, width: int, forward: np.float32, seam: Ints
 ) -> bool:
     bottom, x = totals[-1, starts[-1] + 1 :], 0
     for other in range(width):
@@ -147,7 +147,7 @@ def _trace(
 
 @kernel
 def _close(
-    energy: Array, grey: Array, totals: Array, starts: Array, width: int, seam: Array
+    energy: Floats, grey: Bytes, totals: Floats, starts: Ints, width: int, seam: Ints
 ) -> None:
     for y in range(len(seam)):
         start, from_left = starts[y], 2 * seam[y] < width
@@ -162,7 +162,7 @@ def _close(
 
 
 @kernel
-def _shift(values: Array, rightwards: bool) -> None:
+def _shift(values: Numbers, rightwards: bool) -> None:
     if rightwards:
         for x in range(len(values) - 1, 0, -1):
             values[np.uint64(x)] = values[np.uint64(x - 1)]
@@ -172,7 +172,7 @@ def _shift(values: Array, rightwards: bool) -> None:
 
 
 @kernel
-def _mark(seams: Array, taken: Array) -> None:
+def _mark(seams: Ints, taken: Bools) -> None:
     """Each seam's columns count from what the earlier seams left, so put those back in turn."""
     columns = np.empty(len(seams), np.int32)
     for y in range(len(taken)):
@@ -186,7 +186,7 @@ def _mark(seams: Array, taken: Array) -> None:
 
 
 @kernel
-def _rebuild(rows: Array, taken: Array, double: bool, blend: bool, rebuilt: Array) -> None:
+def _rebuild(rows: Bytes, taken: Bools, double: bool, blend: bool, rebuilt: Bytes) -> None:
     width = taken.shape[1]
     depth = rows.shape[1] // width
     for y in range(len(rows)):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._types import Array
+from popout._types import Floats, Ints
 from popout.graph import Graph, clique, distances, edge_set, two_hop
 from popout.image.resample import stretch
 from popout.regions import Regions
@@ -16,10 +16,10 @@ from popout.regions.spectral import spectral_groups
 
 
 class _Layer(NamedTuple):
-    groups: Array
+    groups: Ints
     """The region that each superpixel belongs to."""
-    edges: Array
-    averages: Array
+    edges: Ints
+    averages: Floats
     """(regions, superpixels): takes the area-weighted mean over each region."""
 
 
@@ -29,7 +29,7 @@ class LayeredGraph:
     def __init__(
         self,
         superpixels: Regions,
-        colours: Array,
+        colours: Floats,
         sizes: Sequence[int],
         *,
         kappa: float,
@@ -65,11 +65,13 @@ class LayeredGraph:
         self._edges = np.concatenate(edges)
 
     @property
-    def groups(self) -> list[Array]:
+    def groups(self) -> list[Ints]:
         """For each coarser layer, the region that each superpixel belongs to."""
         return [layer.groups for layer in self._layers]
 
-    def weighted(self, features: Array, sigma2: float, region_sigma2: float, gamma: float) -> Graph:
+    def weighted(
+        self, features: Floats, sigma2: float, region_sigma2: float, gamma: float
+    ) -> Graph:
         """Equation (5), with the distances of each layer scaled to span 0..1."""
         weights = [_affinities(features, self._fine, sigma2)]
         for layer in self._layers:
@@ -78,6 +80,6 @@ class LayeredGraph:
         return Graph(self.count, self._edges, np.concatenate(weights))
 
 
-def _affinities(features: Array, edges: Array, sigma2: float) -> Array:
+def _affinities(features: Floats, edges: Ints, sigma2: float) -> Floats:
     lengths = distances(features, edges)
     return np.exp(stretch(lengths) / -sigma2) if len(edges) else lengths

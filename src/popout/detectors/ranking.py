@@ -10,7 +10,7 @@ import numpy as np
 
 from popout._options import choice, flag, listed, number, option
 from popout._threads import lazy
-from popout._types import Array, Map, Pixels
+from popout._types import Bools, Floats, Map, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.detectors.layers import LayeredGraph
 from popout.errors import OptionError
@@ -20,7 +20,7 @@ from popout.image.colour import lab_planes
 from popout.image.resample import stretch
 from popout.regions import slic
 
-_OPERATORS: dict[str, Callable[..., Array]] = {
+_OPERATORS: dict[str, Callable[..., Floats]] = {
     "product": np.prod,
     "sum": np.sum,
     "min": np.min,
@@ -67,8 +67,8 @@ class Ranking(Detector):
     def refine(self, rgb: Pixels, saliency: Map) -> Detection:
         """Section 5.4: the map takes the place of the first stage."""
         scene = Scene(self, rgb)
-        given = scene.superpixels.means(saliency)
-        return scene.detection({"given": given, "refined": scene.relevance(scene.ranker, given)})
+        ready = scene.superpixels.means(saliency)
+        return scene.detection({"given": ready, "refined": scene.relevance(scene.ranker, ready)})
 
     def _run(self, rgb: Pixels, prior: Map | None) -> Detection:
         scene = Scene(self, rgb)
@@ -79,7 +79,7 @@ class Ranking(Detector):
             queries = stretch(background + known * background.sum() / max(known.sum(), 1e-6))
         return scene.detection({"background": background, **self._later_stages(scene, queries)})
 
-    def _later_stages(self, scene: Scene, queries: Array) -> dict[str, Array]:
+    def _later_stages(self, scene: Scene, queries: Floats | Bools) -> dict[str, Floats]:
         foreground = scene.relevance(scene.ranker, queries)  # (8) and (9)
         mid_level = scene.relevance(scene.ranker_on(foreground), foreground)  # (10)
         return {"foreground": foreground, "mid-level": mid_level}
@@ -91,7 +91,7 @@ class SingleScale(Ranking):
     superpixels: int = option(_COUNT, "nodes in the graph", default=200)
     layers: tuple[int, ...] = option(_LAYERS, "regions in each coarser layer", default=())
 
-    def _later_stages(self, scene: Scene, queries: Array) -> dict[str, Array]:
+    def _later_stages(self, scene: Scene, queries: Floats | Bools) -> dict[str, Floats]:
         return {"foreground": scene.relevance(scene.ranker, queries >= queries.mean())}
 
 
@@ -118,7 +118,7 @@ class Scene:
         """The affinity matrix A on low-level features."""
         return self.ranker_on(self._features)
 
-    def ranker_on(self, features: Array) -> Ranker:
+    def ranker_on(self, features: Floats) -> Ranker:
         """The affinity matrix A with weights from these features of the superpixels."""
         method = self._method
         graph = self.graph.weighted(features, method.sigma2, method.region_sigma2, method.gamma)
@@ -130,14 +130,14 @@ class Scene:
             first_query=self.graph.first,
         )
 
-    def relevance(self, ranker: Ranker, queries: Array) -> Array:
+    def relevance(self, ranker: Ranker, queries: Floats | Bools) -> Floats:
         """Rank against ``queries`` on the superpixels, and stretch their scores to 0..1."""
         y = np.zeros((self.graph.count, *queries.shape[1:]), np.float32)
         y[self.graph.first :] = queries
         scores = ranker.rank(y)[self.graph.first :]
         return stretch(scores) if y.ndim == 1 else np.array([stretch(s) for s in scores.T]).T
 
-    def against_border(self) -> Array:
+    def against_border(self) -> Floats:
         """Equations (6) and (7): how unlike the picture's sides each superpixel is."""
         sides = self.superpixels.sides
         if not self._method.separate_sides:
@@ -145,7 +145,7 @@ class Scene:
         unlike = 1 - self.relevance(self.ranker, sides)
         return stretch(_OPERATORS[self._method.operator](unlike, axis=1))
 
-    def detection(self, stages: dict[str, Array]) -> Detection:
+    def detection(self, stages: dict[str, Floats]) -> Detection:
         """Paint the last of the stages' scores; the others wait until they are wanted."""
         paint = self.superpixels.paint
         *earlier, (_, final) = stages.items()

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import expit
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Floats, Ints
 
 ORIENTATIONS = 8
 CUES = ("brightness", "green-red", "blue-yellow", "texture")
@@ -24,7 +24,7 @@ _SOFTNESS = (4.0, 1.5, 1.5, 0.1)
 """The σ, in bins, over which each cue's value is spread. A texton stays in its own bin."""
 
 
-def gradients(lab: Array, textons: Array, ys: Array, xs: Array) -> Array:
+def gradients(lab: Floats, textons: Ints, ys: Ints, xs: Ints) -> Floats:
     """Return float32 (pixels, 8, 4) in 0..1: at each orientation, the gradient of each cue."""
     binned = [
         np.clip((plane - low) * (_BINS / (high - low)), 0, _BINS - 1).astype(np.uint8)
@@ -44,13 +44,13 @@ def gradients(lab: Array, textons: Array, ys: Array, xs: Array) -> Array:
     return found.transpose(1, 2, 0)
 
 
-def probability(gradients: Array, weights: Array) -> Array:
+def probability(gradients: Floats, weights: Floats) -> Floats:
     """The logistic model at the likeliest orientation. ``weights`` ends with the intercept."""
     return expit((gradients @ weights[:-1]).max(axis=1) + weights[-1])
 
 
 @functools.cache
-def _disc(radius: int) -> tuple[Array, Array, Array]:
+def _disc(radius: int) -> tuple[Ints, Ints, Ints]:
     """The offsets around a centre, and the sixteenth of a turn in which each lies."""
     down, across = np.indices((2 * radius + 1,) * 2, np.int64).reshape(2, -1) - radius
     squared = down**2 + across**2
@@ -61,7 +61,7 @@ def _disc(radius: int) -> tuple[Array, Array, Array]:
 
 
 @functools.cache
-def _votes(softness: float) -> Array:
+def _votes(softness: float) -> Floats:
     """Row b is what a pixel in bin b adds to a histogram."""
     apart = np.subtract.outer(np.arange(_BINS), np.arange(_BINS))
     votes = np.exp(-((apart / softness) ** 2) / 2) * (abs(apart) <= 3 * softness)
@@ -70,13 +70,13 @@ def _votes(softness: float) -> Array:
 
 @kernel
 def _halves(
-    bins: Array,
-    centres: Array,
-    offsets: Array,
-    sectors: Array,
-    votes: Array,
-    scratch: Array,
-    found: Array,
+    bins: Ints,
+    centres: Ints,
+    offsets: Ints,
+    sectors: Ints,
+    votes: Floats,
+    scratch: Floats,
+    found: Floats,
 ) -> None:
     one, other = 2 * ORIENTATIONS, 2 * ORIENTATIONS + 1
     width = scratch.shape[1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from popout._types import Array, Pixels
+from popout._types import Floats, Pixels
 from popout.features.palette import region_histograms
 from popout.features.patterns import binary_patterns
 from popout.features.textons import responses
@@ -15,7 +15,7 @@ _BAND = 15
 """The width in pixels of the border that stands for the background."""
 
 
-def contrast_and_background(rgb: Pixels, lab: Array, regions: Regions) -> Array:
+def contrast_and_background(rgb: Pixels, lab: Floats, regions: Regions) -> Floats:
     """Return (regions, 46): 23 differences from a region's neighbours, and 23 from the border.
 
     18 are absolute differences of means: RGB, Lab and the strength of 12 oriented filters. Five
@@ -47,5 +47,5 @@ def contrast_and_background(rgb: Pixels, lab: Array, regions: Regions) -> Array:
     return found / np.maximum(found.std(axis=0), 1e-3)
 
 
-def _chi2(first: Array, second: Array) -> Array:
+def _chi2(first: Floats, second: Floats) -> Floats:
     return (2 * (first - second) ** 2 / (first + second + 1e-12)).sum(axis=1)

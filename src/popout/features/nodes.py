@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from popout._types import Array, Pixels
+from popout._types import Floats, Pixels
 from popout.features.drfi import contrast_and_background
 from popout.features.patterns import binary_patterns, gradient_histograms
 from popout.graph import distances
 from popout.regions import Regions
 
-DESCRIPTORS: dict[str, Callable[[Pixels, Array, Regions], Array]] = {
+DESCRIPTORS: dict[str, Callable[[Pixels, Floats, Regions], Floats]] = {
     "lab": lambda rgb, lab, regions: regions.means(lab),
     # Euclidean distance between roots is the Hellinger distance between the histograms.
     "lbp": lambda rgb, lab, regions: np.sqrt(binary_patterns(rgb, regions)),
@@ -21,7 +21,7 @@ DESCRIPTORS: dict[str, Callable[[Pixels, Array, Regions], Array]] = {
 }
 
 
-def node_features(names: Sequence[str], rgb: Pixels, lab: Array, regions: Regions) -> Array:
+def node_features(names: Sequence[str], rgb: Pixels, lab: Floats, regions: Regions) -> Floats:
     """Return float32 (regions, d): the named descriptors, side by side. No name means Lab.
 
     Each is scaled so that touching regions differ by 1 in the mean square, and so has equal say.

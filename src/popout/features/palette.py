@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from popout._jit import kernel
-from popout._types import Array, Pixels
+from popout._types import Floats, Ints, Pixels
 from popout.image.colour import lab_planes
 from popout.regions import Regions
 
@@ -16,14 +16,14 @@ from popout.regions import Regions
 class Palette(NamedTuple):
     """The common colours of one picture."""
 
-    indices: Array
+    indices: Ints
     """int32 (H, W): each pixel's colour."""
-    distances: Array
+    distances: Floats
     """(n, n): the Lab distance between every two colours."""
-    shares: Array
+    shares: Floats
     """(n,): the part of the picture that has each colour."""
 
-    def smoothed(self, values: Array) -> Array:
+    def smoothed(self, values: Floats) -> Floats:
         """Average a value per colour over the nearest quarter of the colours, nearer ones more."""
         count = len(values) // 4
         if count < 2:
@@ -55,8 +55,8 @@ def palette(rgb: Pixels, levels: int = 12, coverage: float = 0.95) -> Palette:
 
 
 def region_histograms(
-    regions: Regions, codes: Array, bins: int, votes: Array | None = None
-) -> Array:
+    regions: Regions, codes: Ints, bins: int, votes: Floats | None = None
+) -> Floats:
     """float32 (regions, bins): how often each whole-number code occurs, per pixel of the region.
 
     With ``votes`` (H, W), a pixel counts for that much.
@@ -67,7 +67,7 @@ def region_histograms(
 
 
 @kernel
-def _bin_colours(values: Array, levels: int, cells: Array, sums: Array) -> None:
+def _bin_colours(values: Ints, levels: int, cells: Ints, sums: Ints) -> None:
     for at in range(len(cells)):
         r, g, b = values[3 * at], values[3 * at + 1], values[3 * at + 2]
         cell = np.uint32(

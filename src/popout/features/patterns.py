@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from popout._types import Array, Pixels
+from popout._types import Floats, Pixels
 from popout.features.palette import region_histograms
 from popout.regions import Regions
 
@@ -16,7 +16,7 @@ _PATTERNS = np.where(_IS_UNIFORM, _IS_UNIFORM.cumsum() - 1, 58)
 _DIRECTIONS = 9
 
 
-def binary_patterns(rgb: Pixels, regions: Regions) -> Array:
+def binary_patterns(rgb: Pixels, regions: Regions) -> Floats:
     """(regions, 59): shares of the 58 uniform 3×3 patterns and of the rest (Ojala et al., 2002)."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     height, width = grey.shape
@@ -26,7 +26,7 @@ def binary_patterns(rgb: Pixels, regions: Regions) -> Array:
     return region_histograms(regions, _PATTERNS.take(codes), 59)
 
 
-def gradient_histograms(light: Array, regions: Regions) -> Array:
+def gradient_histograms(light: Floats, regions: Regions) -> Floats:
     """(regions, 9): gradient strength by unsigned direction (Dalal and Triggs, 2005).
 
     A region is one cell. Each pixel votes for its two nearest directions, and each histogram is

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Floats, Ints
 
 COUNT = 64
 _ORIENTATIONS = 6
@@ -18,7 +18,7 @@ _WEBER = 2.0
 
 
 @functools.cache
-def filter_bank() -> Array:
+def filter_bank() -> Floats:
     """Equation (5) as float32 (12, 7, 7): at each orientation, an even and an odd filter.
 
     The even one is a Gaussian's second derivative across its length, and the odd one is the
@@ -39,7 +39,7 @@ def filter_bank() -> Array:
     return np.array(filters, np.float32)
 
 
-def responses(light: Array) -> Array:
+def responses(light: Floats) -> Floats:
     """Return float32 (12, H, W) for the L plane, with strong contrast compressed."""
     found = np.array([cv2.filter2D(light, -1, taps) for taps in filter_bank()])
     length = np.sqrt(np.einsum("fyx,fyx->yx", found, found)) + np.float32(1e-6)
@@ -47,7 +47,7 @@ def responses(light: Array) -> Array:
     return found
 
 
-def texton_map(light: Array, textons: Array) -> Array:
+def texton_map(light: Floats, textons: Floats) -> Ints:
     """Return uint8 (H, W): which of ``textons`` (up to 256, 12) is nearest at each pixel."""
     found = responses(light).reshape(len(filter_bank()), -1)
     nearest = np.empty(light.size, np.uint8)
@@ -56,7 +56,7 @@ def texton_map(light: Array, textons: Array) -> Array:
 
 
 @kernel
-def _nearest(planes: Array, prototypes: Array, scratch: Array, nearest: Array) -> None:
+def _nearest(planes: Floats, prototypes: Floats, scratch: Floats, nearest: Ints) -> None:
     distance, best, winner = scratch[0], scratch[1], scratch[2]
     for start in range(0, len(nearest), len(best)):
         count = min(len(best), len(nearest) - start)

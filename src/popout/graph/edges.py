@@ -5,17 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Floats, Ints
 
 _ONE = np.uint64(1)
 
 
-def edge_set(pairs: Array, count: int) -> Array:
+def edge_set(pairs: Ints, count: int) -> Ints:
     """Return the distinct edges among ``pairs`` of ``count`` nodes, without loops."""
     return _listed(_linked(pairs, count))
 
 
-def two_hop(pairs: Array, count: int) -> Array:
+def two_hop(pairs: Ints, count: int) -> Ints:
     """Return the edges among ``pairs``, and one from each node to its neighbours' neighbours."""
     near = _linked(pairs, count)
     far = near.copy()
@@ -23,33 +23,33 @@ def two_hop(pairs: Array, count: int) -> Array:
     return _listed(far)
 
 
-def clique(nodes: Array) -> Array:
+def clique(nodes: Ints) -> Ints:
     """Return pairs that join every one of ``nodes`` to every other."""
     nodes = nodes.astype(np.int32)
     return np.column_stack([np.repeat(nodes, len(nodes)), np.tile(nodes, len(nodes))])
 
 
-def distances(features: Array, edges: Array) -> Array:
+def distances(features: Floats, edges: Ints) -> Floats:
     """Return the Euclidean length of each edge, for ``features`` shaped (n,) or (n, d)."""
     lengths = np.empty(len(edges), np.float32)
     _lengths(np.ascontiguousarray(features, np.float32).reshape(len(features), -1), edges, lengths)
     return lengths
 
 
-def _linked(pairs: Array, count: int) -> Array:
+def _linked(pairs: Ints, count: int) -> Ints:
     """The adjacency matrix, with 64 columns to a word."""
     bits = np.zeros((count, (count + 63) // 64), np.uint64)
     _set_bits(np.ascontiguousarray(pairs, np.int32), bits)
     return bits
 
 
-def _listed(bits: Array) -> Array:
+def _listed(bits: Ints) -> Ints:
     edges = np.empty((int(np.bitwise_count(bits).sum()) // 2, 2), np.int32)
     return edges[: _list_bits(bits, edges)]
 
 
 @kernel
-def _set_bits(pairs: Array, bits: Array) -> None:
+def _set_bits(pairs: Ints, bits: Ints) -> None:
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
         bits[i, j >> 6] |= _ONE << np.uint64(j & 63)
@@ -57,7 +57,7 @@ def _set_bits(pairs: Array, bits: Array) -> None:
 
 
 @kernel
-def _spread(edges: Array, near: Array, far: Array) -> None:
+def _spread(edges: Ints, near: Ints, far: Ints) -> None:
     for k in range(len(edges)):
         i, j = edges[k, 0], edges[k, 1]
         for word in range(near.shape[1]):
@@ -66,7 +66,7 @@ def _spread(edges: Array, near: Array, far: Array) -> None:
 
 
 @kernel
-def _list_bits(bits: Array, edges: Array) -> int:
+def _list_bits(bits: Ints, edges: Ints) -> int:
     found = 0
     for i in range(len(bits)):
         for word in range(i >> 6, bits.shape[1]):
@@ -81,7 +81,7 @@ def _list_bits(bits: Array, edges: Array) -> int:
 
 
 @kernel
-def _lengths(features: Array, edges: Array, lengths: Array) -> None:
+def _lengths(features: Floats, edges: Ints, lengths: Floats) -> None:
     for k in range(len(edges)):
         i, j, total = edges[k, 0], edges[k, 1], np.float32(0)
         for d in range(features.shape[1]):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Bools, Floats, Ints
 
 _MARGIN = 1e-5
 """Added to the diagonal, relative to it, so that rounding cannot make the matrix singular."""
@@ -18,16 +18,16 @@ class Graph(NamedTuple):
     """``count`` nodes, int32 (m, 2) edges with the lower node first, and float32 weights."""
 
     count: int  # type: ignore[assignment]
-    edges: Array
-    weights: Array
+    edges: Ints
+    weights: Floats
 
-    def degrees(self) -> Array:
+    def degrees(self) -> Floats:
         """The sum of the weights at each node; tiny rather than 0 at a node without edges."""
         degrees = np.full(self.count, 1e-12, np.float32)
         _add_degrees(self.edges, self.weights, degrees)
         return degrees
 
-    def matrix(self, diagonal: Array, alpha: float, band: int | None = None) -> Array:
+    def matrix(self, diagonal: Floats, alpha: float, band: int | None = None) -> Floats:
         """diag(``diagonal``) − αW for LAPACK: its lower triangle, or ``band`` diagonals of it."""
         rows = np.zeros((self.count, band or self.count), np.float32)
         _fill(self.edges, self.weights, diagonal, np.float32(alpha), band is not None, rows)
@@ -56,7 +56,7 @@ class Ranker:
         graph: Graph,
         alpha: float,
         *,
-        anchors: Array | float = 0.0,
+        anchors: Floats | float = 0.0,
         normalised: bool = False,
         zero_diagonal: bool = False,
         first_query: int = 0,
@@ -79,7 +79,7 @@ class Ranker:
             )[0]
             self._own[first_query:, 0] = np.einsum("ij,ij->j", inverse, inverse)
 
-    def rank(self, queries: Array) -> Array:
+    def rank(self, queries: Floats | Bools) -> Floats:
         """Return A y for ``queries`` shaped (n,), or for each column of (n, k)."""
         y = self._scale * queries.reshape(len(queries), -1).astype(np.float32)
         scores = self._solve(self._factor, y, 1)[0] - self._own * y
@@ -87,7 +87,7 @@ class Ranker:
 
 
 @kernel
-def _add_degrees(edges: Array, weights: Array, degrees: Array) -> None:
+def _add_degrees(edges: Ints, weights: Floats, degrees: Floats) -> None:
     for k in range(len(edges)):
         degrees[edges[k, 0]] += weights[k]
         degrees[edges[k, 1]] += weights[k]
@@ -95,7 +95,7 @@ def _add_degrees(edges: Array, weights: Array, degrees: Array) -> None:
 
 @kernel
 def _fill(
-    edges: Array, weights: Array, diagonal: Array, alpha: np.float32, banded: bool, rows: Array
+    edges: Ints, weights: Floats, diagonal: Floats, alpha: np.float32, banded: bool, rows: Floats
 ) -> None:
     for i in range(len(rows)):
         rows[i, 0 if banded else i] = diagonal[i]

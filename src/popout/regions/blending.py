@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Floats, Ints
 from popout.regions.partition import Regions
 
 SCALES = 10.0, 7.0, 7.0, 1.8
@@ -20,7 +20,7 @@ TOLERANCE = 0.005
 """Scores this close count as equal, which spares blending most of a picture."""
 
 
-def blend(regions: Regions, lab: Array, means: Array, scores: Array) -> Array:
+def blend(regions: Regions, lab: Floats, means: Floats, scores: Floats) -> Floats:
     """Return float32 (H, W), given the Lab planes and each region's mean Lab and score."""
     step = math.sqrt(regions.labels.size / regions.count)
     scales = 1 / np.array([*SCALES[:3], SCALES[3] * step], np.float32)
@@ -42,7 +42,7 @@ def blend(regions: Regions, lab: Array, means: Array, scores: Array) -> Array:
 
 @kernel
 def _blend(
-    labels: Array, lab: Array, scales: Array, starts: Array, near: Array, blended: Array
+    labels: Ints, lab: Floats, scales: Floats, starts: Ints, near: Ints, blended: Floats
 ) -> None:
     one = np.float32(1)
     sl, sa, sb, place = scales[0], scales[1], scales[2], scales[3]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Floats, Ints
 from popout.regions.partition import Regions
 
 _STEPS = 64
@@ -14,7 +14,7 @@ _STEPS = 64
 _NO_EDGE = 2**15
 
 
-def felzenszwalb(lab: Array, scale: float, sigma: float, min_area: int) -> Regions:
+def felzenszwalb(lab: Floats, scale: float, sigma: float, min_area: int) -> Regions:
     """Join 8-connected pixels, shortest edge first, while the edge is short for both regions.
 
     Parameters
@@ -38,7 +38,7 @@ def felzenszwalb(lab: Array, scale: float, sigma: float, min_area: int) -> Regio
 
 
 @kernel
-def _measure(lab: Array, lengths: Array) -> None:
+def _measure(lab: Floats, lengths: Ints) -> None:
     height, width = lab.shape[1:]
     for y in range(height):
         for way, (down, across) in enumerate(((0, 1), (1, 0), (1, 1), (1, -1))):
@@ -55,14 +55,14 @@ def _measure(lab: Array, lengths: Array) -> None:
 
 
 @kernel
-def _sort(lengths: Array) -> tuple[Array, Array]:
+def _sort(lengths: Ints) -> tuple[Ints, Ints]:
     """Both pixels of every edge in order of length, and where the edges of each length end."""
     height, _, width = lengths.shape
     ends = np.zeros(_NO_EDGE + 2, np.uint32)
     for length in lengths.ravel():
         ends[length + 1] += 1
-    for length in range(_NO_EDGE):
-        ends[length + 1] += ends[length]
+    for level in range(_NO_EDGE):
+        ends[level + 1] += ends[level]
     edges = np.empty((lengths.size, 2), np.uint32)
     for y in range(height):
         for way, step in enumerate((1, width, width + 1, width - 1)):
@@ -75,7 +75,7 @@ def _sort(lengths: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _root(parents: Array, node: np.uint32) -> np.uint32:
+def _root(parents: Ints, node: np.uint32) -> np.uint32:
     root = parents[parents[node]]
     while parents[root] != root:
         root = parents[root]
@@ -84,7 +84,7 @@ def _root(parents: Array, node: np.uint32) -> np.uint32:
 
 
 @kernel
-def _merge(edges: Array, ends: Array, scale: float, min_area: int, labels: Array) -> int:
+def _merge(edges: Ints, ends: Ints, scale: float, min_area: int, labels: Ints) -> int:
     parents, areas = np.arange(len(labels)).astype(np.uint32), np.ones(len(labels), np.int32)
     limits = np.full(len(labels), scale, np.float32)
     start = refused = 0

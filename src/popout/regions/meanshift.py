@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Floats, Ints
 from popout.regions.partition import Regions
 
 _STEPS = 50
@@ -23,7 +23,7 @@ _HALF = _f32(0.501)
 """A shift of exactly half a pixel rounds the same way on every machine."""
 
 
-def mean_shift(lab: Array, spatial: float, colour: float, smallest: float) -> Regions:
+def mean_shift(lab: Floats, spatial: float, colour: float, smallest: float) -> Regions:
     """Divide Lab planes (3, H, W) into connected regions of like colour, in raster order.
 
     ``spatial`` and ``colour`` are the bandwidths. No region has under ``smallest`` pixels, unless
@@ -32,7 +32,7 @@ def mean_shift(lab: Array, spatial: float, colour: float, smallest: float) -> Re
     return fuse(modes(lab, spatial, colour), colour, smallest)
 
 
-def modes(lab: Array, spatial: float, colour: float) -> Array:
+def modes(lab: Floats, spatial: float, colour: float) -> Floats:
     """Return float32 (H, W, 3): the colour at which each pixel's window comes to rest."""
     height, width = lab.shape[1:]
     if height > width:  # The padding then costs least.
@@ -48,7 +48,7 @@ def modes(lab: Array, spatial: float, colour: float) -> Array:
     return found
 
 
-def fuse(colours: Array, alike: float, smallest: float) -> Regions:
+def fuse(colours: Floats, alike: float, smallest: float) -> Regions:
     """Join neighbours whose mean ``colours`` (H, W, 3) are ``alike``, then absorb small regions."""
     height, width = colours.shape[:2]
     parents = np.arange(height * width, dtype=np.int32)
@@ -63,7 +63,7 @@ def fuse(colours: Array, alike: float, smallest: float) -> Regions:
 
 
 @kernel
-def _seek(strips: Array, side: int, window: Array, bandwidth2: np.float32, found: Array) -> None:
+def _seek(strips: Floats, side: int, window: Floats, bandwidth2: np.float32, found: Floats) -> None:
     inside, across, down = window[0], window[1], window[2]
     size, middle = np.uint64(len(inside)), len(inside) // 2
     for top in range(found.shape[0]):
@@ -97,7 +97,7 @@ def _seek(strips: Array, side: int, window: Array, bandwidth2: np.float32, found
 
 
 @kernel
-def _root(parents: Array, node: np.int32) -> np.int32:
+def _root(parents: Ints, node: np.int32) -> np.int32:
     while parents[node] != node:
         parents[node] = parents[parents[node]]
         node = parents[node]
@@ -106,14 +106,14 @@ def _root(parents: Array, node: np.int32) -> np.int32:
 
 @kernel
 def _fuse(
-    first: Array,
-    second: Array,
-    means: Array,
+    first: Ints,
+    second: Ints,
+    means: Floats,
     alike2: float,
     smallest: float,
-    nearest: Array,
-    gaps: Array,
-    parents: Array,
+    nearest: Ints,
+    gaps: Floats,
+    parents: Ints,
 ) -> int:
     """In rounds, each region joins its likest neighbour. ``parents`` ends as the labels."""
     edges, limit, small = len(first), alike2 / 4, 1.0

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Floats, Ints
 from popout.regions.partition import Regions
 
 _ITERATIONS = 5
@@ -25,19 +25,19 @@ _SAMPLES = 5
 class _Grid(NamedTuple):
     """Pixels, with the position and the grid cell of each of their columns and rows."""
 
-    lab: Array
-    xs: Array
-    ys: Array
-    cell_x: Array
-    cell_y: Array
+    lab: Floats
+    xs: Floats
+    ys: Floats
+    cell_x: Ints
+    cell_y: Ints
 
-    def nearest(self, centres: Array, columns: int) -> Array:
+    def nearest(self, centres: Floats, columns: int) -> Ints:
         labels = np.empty(self.lab.shape[1:], np.int32)
         _assign(*self, columns, centres, np.empty((6, 9, len(self.xs)), np.float32), labels)
         return labels
 
 
-def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
+def slic(lab: Floats, count: int, compactness: float = 20.0) -> Regions:
     """Divide Lab planes (3, H, W) into about ``count`` connected superpixels, in raster order.
 
     A higher ``compactness`` gives squarer superpixels; a lower one follows colour more closely.
@@ -55,7 +55,7 @@ def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
     side = min(height // rows, width // columns)
     skip = max(side // _SAMPLES, 1 + (side > _SAMPLES))
     some = slice(skip // 2, None, skip)
-    sample = _Grid(*(a[..., some].copy() for a in (lab[:, some], xs, ys, cell_x, cell_y)))
+    sample = _Grid._make(a[..., some].copy() for a in (lab[:, some], xs, ys, cell_x, cell_y))
     labels = sample.cell_y[:, None] * np.int32(columns) + sample.cell_x
     centres = np.zeros((rows * columns, 5), np.float32)
     for iteration in range(_ITERATIONS):
@@ -74,15 +74,15 @@ def slic(lab: Array, count: int, compactness: float = 20.0) -> Regions:
 
 @kernel
 def _assign(
-    lab: Array,
-    xs: Array,
-    ys: Array,
-    cell_x: Array,
-    cell_y: Array,
+    lab: Floats,
+    xs: Floats,
+    ys: Floats,
+    cell_x: Ints,
+    cell_y: Ints,
     columns: int,
-    centres: Array,
-    spread: Array,
-    labels: Array,
+    centres: Floats,
+    spread: Floats,
+    labels: Ints,
 ) -> None:
     rows, width = len(centres) // columns, len(xs)
     best = np.empty(width, np.float32)
@@ -119,7 +119,9 @@ def _assign(
 
 
 @kernel
-def _update(lab: Array, xs: Array, ys: Array, labels: Array, sums: Array, centres: Array) -> None:
+def _update(
+    lab: Floats, xs: Floats, ys: Floats, labels: Ints, sums: Floats, centres: Floats
+) -> None:
     for y in range(len(ys)):
         for x in range(len(xs)):
             k = np.uint32(labels[y, x])
@@ -138,7 +140,7 @@ _START, _CLUSTER, _PARENT, _AREA = range(4)
 
 
 @kernel
-def _root(runs: Array, run: int) -> int:
+def _root(runs: Ints, run: int) -> int:
     while runs[run, _PARENT] != run:
         runs[run, _PARENT] = runs[runs[run, _PARENT], _PARENT]
         run = runs[run, _PARENT]
@@ -146,7 +148,7 @@ def _root(runs: Array, run: int) -> int:
 
 
 @kernel
-def _connect(labels: Array, centres: Array, smallest: int, runs: Array) -> int:
+def _connect(labels: Ints, centres: Floats, smallest: int, runs: Ints) -> int:
     """Renumber by connected pieces. A small piece joins the likest one before it."""
     height, width = labels.shape
     count = above = len(runs) * 0  # As a literal, 0 would compile `_root` once more.

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.linalg import lapack
 
 from popout._jit import kernel
-from popout._types import Array
+from popout._types import Floats, Ints
 from popout.graph import Graph, Ranker
 
 _RESTART = 1e-3
 """c below. From 1e-2 to 1e-3 it moves no score by more than 0.001."""
 
 
-def spectral_groups(graph: Graph, counts: Sequence[int]) -> list[Array]:
+def spectral_groups(graph: Graph, counts: Sequence[int]) -> list[Ints]:
     """For each of ``counts``, return every node's group, numbered from 0 without gaps.
 
     This is the normalised cut of Kim, Lee and Lee (2013) on the full affinity
@@ -32,7 +32,7 @@ def spectral_groups(graph: Graph, counts: Sequence[int]) -> list[Array]:
     return [_assign(vectors[:count]) for count in counts]
 
 
-def _smallest_vectors(matrix: Array, count: int) -> Array:
+def _smallest_vectors(matrix: Floats, count: int) -> Floats:
     """The first eigenvectors as rows: LAPACK's ``syevd``, but transforming only those back."""
     space = 64 * (len(matrix) + 65)
     reflectors, diagonal, beside, scales, _ = lapack.ssytrd(matrix, 1, space, overwrite_a=1)
@@ -41,7 +41,7 @@ def _smallest_vectors(matrix: Array, count: int) -> Array:
     return vectors.T
 
 
-def _assign(vectors: Array) -> Array:
+def _assign(vectors: Floats) -> Ints:
     """Seed the groups by pivoted QR (Damle, Minden and Ying, 2019), which needs no random start."""
     points = np.ascontiguousarray(vectors / np.maximum(np.linalg.norm(vectors, axis=0), 1e-20))
     cosines = np.zeros_like(points)
@@ -51,7 +51,7 @@ def _assign(vectors: Array) -> Array:
 
 
 @kernel
-def _seed(points: Array, unexplained: Array, factor: Array, cosines: Array) -> None:
+def _seed(points: Floats, unexplained: Floats, factor: Floats, cosines: Floats) -> None:
     """Each seed is the column least explained by the earlier ones. LAPACK takes thrice as long."""
     count, nodes = points.shape
     for k in range(count):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from popout._types import Array, Pixels
+from popout._types import Floats, Pixels
 from popout.detectors.baselines.sizes import fit_side
 from popout.image.resample import magnitude, resize, size_of
 
@@ -15,14 +15,14 @@ _SIDE = 320
 """The longer side at level 1, so that level 0 would be the 640 pixels of Itti's pictures."""
 
 
-def _gabor(angle: float, phase: float) -> Array:
+def _gabor(angle: float, phase: float) -> Floats:
     kernel = cv2.getGaborKernel((9, 9), 2.0, angle, 6.0, 1.0, phase, cv2.CV_32F)
     return kernel - kernel.mean()
 
 
 _GABORS = [(_gabor(a, 0), _gabor(a, np.pi / 2)) for a in np.radians([0, 45, 90, 135])]
 
-Pyramid = dict[int, Array]
+Pyramid = dict[int, Floats]
 """A feature by level, from 2, where each level has half the side of the one before."""
 
 
@@ -55,7 +55,7 @@ def early_features(rgb: Pixels, coarsest: int) -> Channels:
     return Channels([grey], colour, orientation)
 
 
-def _pyramid(plane: Array, coarsest: int) -> Pyramid:
+def _pyramid(plane: Floats, coarsest: int) -> Pyramid:
     levels = {2: plane}
     for level in range(2, coarsest):
         levels[level + 1] = cv2.pyrDown(levels[level])

@@ -10,7 +10,7 @@ import functools
 import numpy as np
 
 from popout._jit import kernel
-from popout._types import Array, Pixels, Size
+from popout._types import Floats, Pixels, Size
 from popout.detectors.base import Detection, Detector
 from popout.detectors.baselines.early import early_features
 from popout.detectors.baselines.sizes import fit_side
@@ -33,7 +33,7 @@ class GraphBased(Detector):
         return Detection(stretch(resize(total.reshape(size[::-1]), size_of(rgb))))
 
 
-def activation(maps: Array, size: Size) -> Array:
+def activation(maps: Floats, size: Size) -> Floats:
     """The equilibrium of a walk whose edges weigh |M(i) − M(j)| by nearness, for each flat map.
 
     The weights are symmetric, so it is each node's share of them.
@@ -43,13 +43,13 @@ def activation(maps: Array, size: Size) -> Array:
     return _shares(degrees * (np.ptp(maps, axis=1, keepdims=True) > 1e-3))
 
 
-def concentrated(active: Array, size: Size) -> Array:
+def concentrated(active: Floats, size: Size) -> Floats:
     """The equilibrium of a walk whose edge into j weighs A(j) by nearness: A(i) Σ F(i, j) A(j)."""
     return _shares(active * (active @ nearness(size, 0.06)))
 
 
 @functools.lru_cache(maxsize=4)
-def nearness(size: Size, reach: float) -> Array:
+def nearness(size: Size, reach: float) -> Floats:
     """F: a Gaussian of the distance between every two cells, with σ a share of the longer side."""
     across, down = (np.subtract.outer(range(side), range(side)) for side in size)
     factors = (np.exp(-0.5 * (steps / (reach * _SIDE)) ** 2) for steps in (down, across))
@@ -57,12 +57,12 @@ def nearness(size: Size, reach: float) -> Array:
     return np.kron(*(factor.clip(min=1e-8).astype(np.float32) for factor in factors))
 
 
-def _shares(values: Array) -> Array:
+def _shares(values: Floats) -> Floats:
     return values / np.maximum(values.sum(axis=1, keepdims=True), 1e-30)
 
 
 @kernel
-def _degrees(maps: Array, near: Array, degrees: Array) -> None:
+def _degrees(maps: Floats, near: Floats, degrees: Floats) -> None:
     for i in range(len(near)):
         weights = near[i]
         for k in range(len(maps)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from popout._types import Array, Pixels
+from popout._types import Floats, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.detectors.baselines.early import Pyramid, early_features
 from popout.image.resample import resize, size_of, stretch
@@ -25,7 +25,7 @@ class Itti(Detector):
         return Detection(stretch(resize(total, size_of(rgb))))
 
 
-def _across_scales(feature: Pyramid) -> Array:
+def _across_scales(feature: Pyramid) -> Floats:
     """The six centre–surround maps, added at level 4."""
     total = np.zeros_like(feature[4])
     for centre in (2, 3, 4):
@@ -36,7 +36,7 @@ def _across_scales(feature: Pyramid) -> Array:
     return total
 
 
-def promoted(values: Array) -> Array:
+def promoted(values: Floats) -> Floats:
     """The paper's N(·): stretch, then scale by (1 − the mean of the other local maxima)²."""
     if np.ptp(values) < 1e-3:  # Rounding noise, which stretching would make a signal.
         return np.zeros_like(values)

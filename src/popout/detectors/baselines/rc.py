@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from popout._options import flag, number, option
-from popout._types import Array, Pixels
+from popout._types import Floats, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.features.palette import palette, region_histograms
 from popout.image.colour import lab_planes
@@ -48,7 +48,7 @@ class RegionContrast(Detector):
         return Detection(regions.paint(stretch(scores)), regions=regions)
 
 
-def _positions(height: int, width: int) -> Array:
+def _positions(height: int, width: int) -> Floats:
     """Each pixel's distance from the centre of a unit square, and whether it is in the border."""
     down, across = ((np.arange(n, dtype=np.float32) + 0.5) / n - 0.5 for n in (height, width))
     fields = np.ones((2, height, width), np.float32)

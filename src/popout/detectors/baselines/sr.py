@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from popout._options import number, option
-from popout._types import Array, Pixels
+from popout._types import Floats, Ints, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.detectors.baselines.sizes import fit_side
 from popout.image.resample import resize, size_of, stretch
@@ -28,5 +28,5 @@ class SpectralResidual(Detector):
         return Detection(resize(stretch(found), size_of(rgb)))
 
 
-def _lengths(pairs: Array) -> Array:
+def _lengths(pairs: Ints) -> Floats:
     return np.abs(pairs.view(np.complex64)[..., 0])

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from popout._options import choice, number, option
-from popout._types import Array, Floats, Pixels
+from popout._types import Bools, Floats, Ints, Pixels
 from popout.detectors.base import Detector
 from popout.features import boundary
 from popout.features.contrast import COLOUR_SPACES, colour_contrast, contrast, scale_contrast
@@ -26,8 +26,8 @@ _PAPER_AREA = 400 * 300
 class Cues(NamedTuple):
     """What the features themselves have learned."""
 
-    textons: Array
-    boundary: Array
+    textons: Floats
+    boundary: Floats
     """The weights of the logistic model, with its intercept last."""
 
 
@@ -36,11 +36,11 @@ class Bagged(NamedTuple):
 
     regions: Regions
     bags: Bags
-    pixels: Array
+    pixels: Ints
     """The x and y of each instance."""
-    exposure: Array
+    exposure: Floats
     """The share of each region's outline that lies on the picture's border."""
-    colours: Array
+    colours: Floats
     """Each region's mean Lab."""
 
 
@@ -87,12 +87,12 @@ class BagMaker(Detector):
             regions, bags, np.column_stack([xs, ys]), _exposure(regions), regions.means(lab)
         )
 
-    def inner(self, bagged: Bagged) -> Array:
+    def inner(self, bagged: Bagged) -> Bools:
         """Which bags the border rule spares. Where it would spare none, the least exposed."""
         return bagged.exposure <= max(self.mu, bagged.exposure.min())
 
 
-def _sample(regions: Regions, sizes: Array) -> Array:
+def _sample(regions: Regions, sizes: Ints) -> Ints:
     """Flat indices of ``sizes`` random pixels of each region in turn, the same on every call."""
     shuffled = np.random.RandomState(0).permutation(regions.labels.size)  # Its stream is frozen.
     owners = regions.labels.ravel()[shuffled].astype(np.uint16)  # 16 bits sort in linear time.
@@ -101,7 +101,7 @@ def _sample(regions: Regions, sizes: Array) -> Array:
     return grouped[np.arange(sizes.sum()) + np.repeat(np.cumsum(skipped) - skipped, sizes)]
 
 
-def _exposure(regions: Regions) -> Array:
+def _exposure(regions: Regions) -> Floats:
     """The share of each region's outline pixels that are on the border."""
     labels = regions.labels
     around = np.pad(labels, 1, constant_values=-1)

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import InstanceOf
 from scipy.spatial.distance import cdist
 
-from popout._types import Array, Pixels, Size
+from popout._types import Floats, Pixels, Size
 from popout.detectors.base import Detection
 from popout.detectors.mil.bags import FEATURES, Bagged, BagMaker
 from popout.detectors.mil.model import Model
@@ -38,7 +38,7 @@ class MultipleInstance(BagMaker):
         }
         return Detection(regions.paint(self.with_prior(learned, bagged)), painters, regions)
 
-    def with_prior(self, learned: Array, bagged: Bagged) -> Array:
+    def with_prior(self, learned: Floats, bagged: Bagged) -> Floats:
         """The centre-prone prior: 0 along the border, and elsewhere drawn to the near support.
 
         A bag's support is the mean over the pixels that are near it and alike in colour.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from popout._types import Array
+from popout._types import Floats
 from popout.detectors.mil.bags import FEATURES, Cues
 from popout.features import boundary, textons
 from popout.mil.bags import Bags
@@ -26,10 +26,10 @@ class Model:
 
     cues: Cues
     concept: Concept
-    calibration: Array
+    calibration: Floats
     """The slope and the intercept that turn a bag's score into the log-odds of its pixels."""
 
-    def saliency(self, bags: Bags) -> Array:
+    def saliency(self, bags: Bags) -> Floats:
         """The chance, for each bag, that a pixel of it is salient."""
         scores = bags.best(self.concept.scores(bags.instances))
         return expit(self.calibration[0] * scores + self.calibration[1])
@@ -61,7 +61,7 @@ class Model:
             **dict.fromkeys(("centres", "sharpness", "tightness"), (centres, count)),
         }
 
-        def array(name: str) -> Array:
+        def array(name: str) -> Floats:
             found = np.array(lists[name], np.float64)
             if found.shape != shapes[name] or not np.isfinite(found).all():
                 raise ValueError(f"{name}: expected finite numbers shaped {shapes[name]}")
