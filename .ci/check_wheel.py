@@ -17,13 +17,14 @@ def offline(event, arguments):
 
 sys.addaudithook(offline)
 import popout
+from popout.detectors import usable_methods
 
 package = pathlib.Path(popout.__file__).parent
 assert "site-packages" in package.parts, package
 assert (package / "py.typed").exists() and (package / "web/static/index.html").exists()
-for method in popout.methods():
+for method in usable_methods():
     assert popout.mask(sys.argv[1], method=method).any(), method
-print("the wheel runs", ", ".join(popout.methods()))
+print("the wheel runs", ", ".join(usable_methods()))
 """
 
 with tempfile.TemporaryDirectory() as folder:
@@ -32,6 +33,7 @@ with tempfile.TemporaryDirectory() as folder:
     pip, photo = [sys.executable, "-m", "pip", "--quiet"], ROOT / "samples" / "coffee.jpg"
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
     (wheel,) = Path(folder).glob("*.whl")
+    assert wheel.stat().st_size < 25_000_000, "the wheel is over 25 MB"
     subprocess.run([*pip, "--python", folder, "install", "--no-compile", wheel], check=True)
     subprocess.run([scripts / "python", "-c", USE, photo], cwd=folder, check=True)
     subprocess.run([scripts / "popout", "cutout", photo, "-o", "cut.png"], cwd=folder, check=True)

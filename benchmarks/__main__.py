@@ -15,13 +15,13 @@ import seam_carving
 from PIL import Image
 from skimage.segmentation import slic
 
-import popout
 from benchmarks.actions import thumbnail
 from benchmarks.common import copies, large_photo, run_parts, table, timed
 from benchmarks.service import post_all
 from popout.actions import ACTIONS, Action, configure
 from popout.analysis import AnalysisOptions, detect
 from popout.delivery import encoding
+from popout.detectors import usable_methods
 from popout.image.read import read
 from tests.programs import POPOUT, serving
 from workbench.timing import race
@@ -57,7 +57,7 @@ def peers(
 
 def interfaces(folder: Path) -> None:
     """Milliseconds for each photo, from a JPEG to an encoded result, on one core"""
-    cases = [("map", method) for method in popout.methods()]
+    cases = [("map", method) for method in usable_methods()]
     cases += [(action, "guided") for action in ACTIONS if action != "map"]
     with serving() as (_, url):
         for size, count in BATCHES.items():

@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from popout import inference
+from popout.errors import DownloadError, MissingExtraError
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
@@ -17,6 +20,17 @@ def data():
     if not folder.is_dir():
         pytest.skip("the research data is absent; set POPOUT_DATA to its folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def backbones():
+    """Fetches the pretrained weights. Tests that ask for it skip if that fails, except in CI."""
+    try:
+        return {backbone: inference.fetch(backbone) for backbone in inference.BACKBONES}
+    except (DownloadError, MissingExtraError) as error:
+        if os.environ.get("POPOUT_REQUIRE_DOWNLOADS"):
+            raise
+        pytest.skip(f"the pretrained weights cannot be had: {error}")
 
 
 @pytest.fixture(scope="session")

@@ -25,6 +25,7 @@ from .detectors import detector as detector
 from .detectors import methods as methods
 from .detectors import register as register
 from .errors import DataError as DataError
+from .errors import DownloadError as DownloadError
 from .errors import ImageError as ImageError
 from .errors import LimitError as LimitError
 from .errors import MissingExtraError as MissingExtraError

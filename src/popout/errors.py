@@ -34,6 +34,10 @@ class StorageError(PopoutError, OSError):
     """A result cannot be written, or a store cannot be reached."""
 
 
+class DownloadError(PopoutError, OSError):
+    """A method's pretrained weights are not on this machine, and cannot be fetched."""
+
+
 class MissingExtraError(PopoutError, ImportError):
     """An optional feature is not installed."""
 

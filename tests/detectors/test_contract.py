@@ -9,7 +9,8 @@ from PIL import Image
 import popout
 from tests.scenes import disc, iou, scene
 
-METHODS = popout.methods()
+METHODS = [name for name in popout.methods() if not popout.detector(name).backbones]
+"""The others need a download and take seconds a photo, so they have tests of their own."""
 OBJECT_FINDERS = ["guided", "network", "ranking", "mr"]
 
 

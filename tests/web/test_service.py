@@ -12,6 +12,7 @@ from fastapi.testclient import TestClient
 import popout
 from popout._options import option
 from popout.actions import ACTIONS, Mask
+from popout.detectors import detector
 from popout.detectors.guided import SHIPPED
 from popout.web import create_app
 from tests.scenes import disc, encoded
@@ -187,7 +188,8 @@ def test_a_mounted_application_is_warm(monkeypatch):
     host = FastAPI()
     host.mount("/popout", create_app())
     with TestClient(host, base_url="http://localhost") as client:
-        assert len(warmed) == len(client.get("/popout/v1/methods").json())
+        offered = map(detector, client.get("/popout/v1/methods").json())
+        assert warmed == [method for method in offered if not method.backbones]
 
 
 def test_scripts_have_their_type_whatever_the_system_says(client, monkeypatch):

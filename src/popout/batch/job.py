@@ -107,7 +107,12 @@ class Job:
             if self._output is not None:
                 _ = self.operation.fingerprint  # Computed here, once, so that all workers agree.
             attempts = runner.run(
-                worker, paired, jobs=self._jobs, scheduler=self._scheduler, shortcut=worker.shortcut
+                worker,
+                paired,
+                jobs=self._jobs,
+                scheduler=self._scheduler,
+                needs=None if worker.dry_run else self.operation.needs,
+                shortcut=worker.shortcut,
             )
             for attempt in stack.enter_context(contextlib.closing(attempts)):
                 name, error = public(attempt.item.input), str(attempt.error)

@@ -17,6 +17,7 @@ from popout.batch.fingerprints import fingerprint
 from popout.delivery import encoding
 from popout.delivery.places import locate
 from popout.delivery.stores import store
+from popout.detectors import needs
 from popout.image.formats import checked_quality
 from popout.image.read import Source
 from popout.inference import provider
@@ -68,6 +69,11 @@ class Operation:
     def fingerprint(self) -> str:
         """Changes with anything, other than the photo and its map, that changes the results."""
         return fingerprint((popout.__version__, self._options, self._action, self._quality))
+
+    @property
+    def needs(self) -> runner.Needs:
+        """The method's memory and downloads. A ready map needs neither."""
+        return needs(self._options.detector) if self._options.saliency is None else needs()
 
     def check_device(self) -> None:
         """Refuse a device that this installation lacks."""

@@ -26,9 +26,16 @@ SUMMARIES = {
     "eval": "score methods on a data set",
     "train": "train a detector on your own photos",
     "serve": "run the web page and the HTTP service",
+    "models": "list the pretrained weights that large methods need, or fetch them ahead",
     "warm": "compile what the methods and actions need, as for a container image",
 }
-_MODULES = {"eval": "evaluate", "train": "train", "serve": "serve", "warm": "warm"}
+_MODULES = {
+    "eval": "evaluate",
+    "train": "train",
+    "serve": "serve",
+    "models": "models",
+    "warm": "warm",
+}
 """Each has an ``app``. The other subcommands are the actions, in ``act``."""
 
 

@@ -11,7 +11,8 @@ from popout.warming import warm
 def run(
     *,
     method: Annotated[
-        list[str] | None, flags.described("METHOD", "only this method (default: all)")
+        list[str] | None,
+        flags.described("METHOD", "only this method (default: all that need no download)"),
     ] = None,
 ) -> int:
     """Fill the compile cache."""

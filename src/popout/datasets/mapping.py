@@ -29,6 +29,7 @@ def map_photos(
     keep_going: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
+    needs: runner.Needs | None = None,
     progress: Progress = lambda done, total: None,
 ) -> tuple[dict[str, _Value], dict[str, str]]:
     """Return each photo's value by its name, in order, and why any others have none.
@@ -43,7 +44,13 @@ def map_photos(
             raise DataError(failures[photo.name]) from error
 
     done = runner.each(
-        function, photos, jobs=jobs, scheduler=scheduler, progress=progress, on_error=leave_out
+        function,
+        photos,
+        jobs=jobs,
+        scheduler=scheduler,
+        needs=needs,
+        progress=progress,
+        on_error=leave_out,
     )
     values = {photo.name: value for photo, value in done}
     if not values:

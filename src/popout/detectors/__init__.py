@@ -2,7 +2,15 @@
 
 from popout._options import choice, flag, number, option
 from popout.detectors.base import Detection, Detector
-from popout.detectors.registry import DEFAULT, Method, detector, methods, register
+from popout.detectors.registry import (
+    DEFAULT,
+    Method,
+    detector,
+    methods,
+    needs,
+    register,
+    usable_methods,
+)
 
 __all__ = [
     "DEFAULT",
@@ -13,7 +21,9 @@ __all__ = [
     "detector",
     "flag",
     "methods",
+    "needs",
     "number",
     "option",
     "register",
+    "usable_methods",
 ]

@@ -12,6 +12,7 @@ from popout.errors import OptionError
 
 if TYPE_CHECKING:
     from popout.detectors.superpixel_graph import SuperpixelGraph
+    from popout.inference import Backbone
     from popout.regions import Regions
 
 WORKING_AREA = 160_000
@@ -42,6 +43,19 @@ class Detector(Options):
 
     strips_frames: ClassVar[bool] = False
     """Whether it must not see a photo's frame, because it takes the border for background."""
+
+    @property
+    def backbones(self) -> tuple[Backbone, ...]:
+        """The downloads that it needs: by default, those of its fields that are models."""
+        from popout.inference import Model
+
+        models = (value for value in vars(self).values() if isinstance(value, Model))
+        return tuple(dict.fromkeys(model.backbone for model in models if model.backbone))
+
+    @property
+    def memory(self) -> int:
+        """The bytes that a worker takes with it, if that should limit their number; else 0."""
+        return 0
 
     @property
     def working_area(self) -> int:

@@ -8,13 +8,16 @@ import pkgutil
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from popout._types import Array, Pixels
 from popout.detectors.base import Detection, Detector
 from popout.errors import OptionError, PopoutError, cause
+
+if TYPE_CHECKING:
+    from popout.runner import Needs
 
 Method: TypeAlias = str | os.PathLike[str] | Detector | Callable[[Pixels], Array]
 
@@ -44,6 +47,23 @@ _registered: dict[str, Detector] = {}
 def methods() -> list[str]:
     """Return the name of every method, the registered ones last."""
     return [*_BUILT_IN, *_registered]
+
+
+def usable_methods() -> list[str]:
+    """Return the methods that would run without a download."""
+    from popout.inference import locate
+
+    return [name for name in methods() if all(map(locate, detector(name).backbones))]
+
+
+def needs(*detectors: Detector) -> Needs:
+    """What workers need to run all of ``detectors``: memory, and their backbones fetched."""
+    from popout.inference import fetch
+    from popout.runner import Needs
+
+    backbones = list(dict.fromkeys(b for method in detectors for b in method.backbones))
+    prepare = (lambda: [fetch(backbone) for backbone in backbones]) if backbones else None
+    return Needs(sum(method.memory for method in detectors), prepare)
 
 
 def register(name: str, method: Method) -> None:

@@ -12,9 +12,12 @@ import numpy as np
 
 from popout._types import Array
 from popout.errors import MissingExtraError, ModelError, cause
+from popout.inference.catalogue import FILE
 from popout.inference.devices import provider, runtime
 
 _NUMPY_NAMES = {"float": "float32", "double": "float64"}
+_LARGE_RUN = 10**9
+"""About the bytes that one run of a backbone takes, beside its weights."""
 
 
 class Tensor(NamedTuple):
@@ -37,7 +40,14 @@ class Session:
         The model's own keys and values.
     """
 
-    def __init__(self, source: bytes | Path, name: str, device: str, threads: int) -> None:
+    def __init__(
+        self,
+        source: bytes | Path,
+        name: str,
+        device: str,
+        threads: int,
+        weights: Path | None = None,
+    ) -> None:
         self._name, wanted, onnxruntime = name, provider(device), runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
@@ -45,8 +55,15 @@ class Session:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # DirectML allows neither memory patterns nor two runs at once.
         options.enable_mem_pattern = device != "directml"
-        self._turn = threading.Lock() if device == "directml" else contextlib.nullcontext()
+        if weights and not hasattr(options, "add_external_initializers_from_files_in_memory"):
+            raise MissingExtraError(f"{name} needs onnxruntime 1.24 or later")
+        self._turn = _turns(device, large=weights is not None)
         with self._blaming_the_model():
+            if weights:  # ONNX Runtime copies what it needs, so the mapping ends with this call.
+                mapped = np.memmap(weights, mode="r")
+                options.add_external_initializers_from_files_in_memory(
+                    [FILE], [mapped], [len(mapped)]
+                )
             self._session = onnxruntime.InferenceSession(source, options, providers=[wanted])
         if wanted not in self._session.get_providers():  # It would use the CPU without a word.
             raise MissingExtraError(
@@ -85,6 +102,17 @@ class Session:
             raise
         except Exception as error:  # ONNX Runtime's errors share no base class.
             raise ModelError(f"{self._name}: not a usable model: {cause(error)[:300]}") from error
+
+
+def _turns(device: str, large: bool) -> contextlib.AbstractContextManager[object]:
+    """What limits the threads that run a model at once, as in a service or a Dask worker."""
+    if device == "directml":
+        return threading.Lock()
+    if not large:
+        return contextlib.nullcontext()
+    from popout.runner import how_many_fit
+
+    return threading.Semaphore(how_many_fit(_LARGE_RUN))
 
 
 def _tensors(declared: Sequence[Any]) -> dict[str, Tensor]:

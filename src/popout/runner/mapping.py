@@ -11,6 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, Generic, Protocol, TypeVar
 
 from popout._options import number, parsed
+from popout.runner.needs import Needs
 from popout.runner.pools import DaskPool, LocalPool, Pool
 from popout.runner.work import NeedsRoomError, Reply, WorkerLostError, work
 
@@ -48,6 +49,7 @@ def run(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    needs: Needs | None = None,
     shortcut: Callable[[Item], Value | None] = lambda _: None,
 ) -> Generator[Attempt[Item, Value]]:
     """Yield an attempt for each item, lazily and in order.
@@ -57,10 +59,12 @@ def run(
     function
         Sent to the workers by cloudpickle. An error that it raises fails only that item.
     jobs
-        Worker processes; by default one for each core that this process may use. With
-        ``scheduler``, the tasks in flight. A single item is done in this process.
+        Worker processes; by default one for each core that this process may use, as far as
+        memory goes. With ``scheduler``, the tasks in flight. A single item is done in this process.
     scheduler
         The address of a Dask scheduler.
+    needs
+        The memory that a worker takes, and what must be done before the first one starts.
     shortcut
         Runs here first. If it returns a value, the item needs no worker.
     """
@@ -74,9 +78,14 @@ def run(
             reply: Reply = work(function, head, None)[0] if value is None else (value, None)
             yield Attempt(item, *reply)
         return
-    pool: Pool = DaskPool(function, scheduler, jobs) if scheduler else LocalPool(function, jobs)
+    needs = needs or Needs()
+    pool: Pool = (
+        DaskPool(function, scheduler, jobs)
+        if scheduler
+        else LocalPool(function, jobs, needs.memory)
+    )
     with contextlib.closing(pool):
-        yield from _Feeder(pool, itertools.chain(head, rest), shortcut)
+        yield from _Feeder(pool, itertools.chain(head, rest), shortcut, needs.prepare)
 
 
 def each(
@@ -85,6 +94,7 @@ def each(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    needs: Needs | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
     on_error: Callable[[Item, Exception], None] | None = None,
 ) -> Generator[tuple[Item, Value]]:
@@ -97,7 +107,8 @@ def each(
     on_error
         Takes an item that failed, which is then left out. By default its error is raised.
     """
-    with contextlib.closing(run(function, items, jobs=jobs, scheduler=scheduler)) as attempts:
+    attempts = run(function, items, jobs=jobs, scheduler=scheduler, needs=needs)
+    with contextlib.closing(attempts):
         for done, attempt in enumerate(attempts, 1):
             if attempt.error is not None and on_error is not None:
                 on_error(attempt.item, attempt.error)
@@ -114,8 +125,15 @@ class _Ticket:
 
 
 class _Feeder:
-    def __init__(self, pool: Pool, items: Iterator[Any], shortcut: Callable[[Any], Any]) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        items: Iterator[Any],
+        shortcut: Callable[[Any], Any],
+        prepare: Callable[[], object] | None,
+    ) -> None:
         self._pool, self._items, self._shortcut = pool, items, shortcut
+        self._prepare = prepare
         self._unreported: collections.deque[_Ticket] = collections.deque()
         self._flying: dict[Any, list[_Ticket]] = {}
         self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -155,6 +173,9 @@ class _Feeder:
             self._submit(chunk, alone=False)
 
     def _submit(self, chunk: list[_Ticket], alone: bool) -> Any:
+        if self._prepare:  # Only now, since a job with nothing left to do needs nothing.
+            self._pool.call(self._prepare)
+            self._prepare = None
         future = self._pool.submit([ticket.item for ticket in chunk], alone)
         self._flying[future] = chunk
         future.add_done_callback(self._finished.put)

@@ -17,6 +17,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from popout.errors import PopoutError, StorageError, cause, require
+from popout.runner.needs import how_many_fit
 from popout.runner.work import Reply, work
 
 _SHARE = 2**30
@@ -33,6 +34,9 @@ class Pool(Protocol):
 
     def capacity(self) -> int:
         """How many chunks to keep in flight."""
+
+    def call(self, function: Callable[[], object]) -> None:
+        """Run something once on a machine that has workers, and wait for it."""
 
     def submit(self, items: Sequence[Any], alone: bool) -> Any:
         """Start a chunk. One that is ``alone`` has no memory limit."""
@@ -77,17 +81,22 @@ class LocalPool:
 
     chunk = 1
 
-    def __init__(self, function: Callable[[Any], Any], jobs: int | None) -> None:
+    def __init__(self, function: Callable[[Any], Any], jobs: int | None, memory: int) -> None:
         import cloudpickle
         import loky
 
         self._loky, self._pickled = loky, cloudpickle.dumps(function)
         self._jobs = jobs or loky.cpu_count()
+        if memory and not jobs:
+            self._jobs = min(self._jobs, how_many_fit(memory))
         self._idle: list[Any] = []
         self._busy: dict[Any, Any] = {}
 
     def capacity(self) -> int:
         return self._jobs
+
+    def call(self, function: Callable[[], object]) -> None:
+        function()
 
     def submit(self, items: Sequence[Any], alone: bool) -> Any:
         room = None if alone or self._jobs == 1 else _SHARE
@@ -156,6 +165,12 @@ class DaskPool:
                 raise self._unreachable(error) from error
             self._counted = time.monotonic()
         return self._jobs or 2 * max(1, self._threads)
+
+    def call(self, function: Callable[[], object]) -> None:
+        once = self._client.submit(work, lambda _: function(), _Opaque([None]), None, pure=False)
+        for _, error in self.collect(once) or ():
+            if error:
+                raise error
 
     def submit(self, items: Sequence[Any], alone: bool) -> Any:
         return self._client.submit(_work_on_cluster, self._function, _Opaque(items), pure=False)

@@ -12,6 +12,7 @@ from popout._types import Floats
 from popout.datasets import Dataset, Progress, layouts, map_photos
 from popout.datasets.gaze import FixationPool
 from popout.delivery import Destination
+from popout.detectors import Detector, needs
 from popout.errors import OptionError
 from popout.scoring.contenders import Contender, PhotoTask, parameters, photo_tasks
 from popout.scoring.photo import PhotoScorer
@@ -72,6 +73,7 @@ class Comparison:
             keep_going=rules.keep_going,
             jobs=jobs,
             scheduler=scheduler,
+            needs=needs(*(c for c in self.contenders.values() if isinstance(c, Detector))),
             progress=progress,
         )
         tallies = {label: Tally() for label in self.contenders}

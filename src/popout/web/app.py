@@ -42,7 +42,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     root = None if settings.root is None else RootFolder(settings.root)
     service, queue = Service(settings), WorkQueue(settings.max_queue)
     uploads = UploadReader(settings.max_body, settings.max_queue * settings.max_body)
-    warm(service.detectors.values())  # Here, since a mounted application has no lifespan.
+    # Here, since a mounted application has no lifespan. A backbone is loaded only if it is used.
+    warm([method for method in service.detectors.values() if not method.backbones])
 
     app = FastAPI(
         title="Popout",

@@ -11,9 +11,10 @@ from urllib.parse import quote
 from fastapi import Response
 from fastapi.responses import JSONResponse
 
-from popout.detectors import Detector, detector, methods
+from popout.detectors import Detector, detector, usable_methods
 from popout.errors import LimitError, OptionError
 from popout.image.read import Source
+from popout.inference import fetch, no_downloads
 from popout.web import downloads, etags
 from popout.web.jobs import Job, parse_job
 from popout.web.photos import Photo, PhotoCache
@@ -38,13 +39,15 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._cache = settings, PhotoCache(settings.cache)
         self.detectors: dict[str, Detector] = {
-            name: detector(name).on_device(settings.device) for name in methods()
+            name: detector(name).on_device(settings.device) for name in usable_methods()
         }
         models = [Path(model) for model in settings.model]
         for path in models:
             if path.name in self.detectors:
                 raise OptionError(f"model: there is already a method named {path.name}")
             self.detectors[path.name] = detector(path).on_device(settings.device)
+            for backbone in self.detectors[path.name].backbones:
+                fetch(backbone)
         self._software = etags.software_digest(models)
 
     def post(self, call: Call, upload: Upload | None, checkpoint: Checkpoint) -> Response:
@@ -126,7 +129,8 @@ class Service:
         if job.options.check:
             return JSONResponse({"name": name}, headers=headers)
 
-        files, confidence, stages = job.run(photo, format, checkpoint)
+        with no_downloads():
+            files, confidence, stages = job.run(photo, format, checkpoint)
         headers["Popout-Confidence"] = f"{confidence:.4f}"
         headers["Popout-Stages"] = ",".join(stages)
         headers["Content-Disposition"] = f"inline; filename*=UTF-8''{quote(name, safe='')}"
