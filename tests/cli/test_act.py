@@ -95,7 +95,7 @@ def test_an_error_is_one_line_and_leaves_nothing(command, tmp_path, line, status
 def test_it_says_what_a_user_should_know(command):
     frames = [Image.new("RGB", (20, 20), colour) for colour in ("red", "blue")]
     frames[0].save("\x1b[2J.gif", save_all=True, append_images=frames[1:])
-    status, _, error = command("mask \x1b[2J.gif -o out.png")
+    status, _, error = command("mask \x1b[2J.gif -o out.jpg")
     assert status == 0
     assert "nothing stands out" in error and "2 frames" in error and "\x1b" not in error
 

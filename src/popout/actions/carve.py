@@ -5,19 +5,22 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections.abc import Callable
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
 from popout import _options
 from popout._options import choice, flag, number, option
-from popout._types import Bytes, Size
+from popout._types import Bools, Bytes, Pixels, Size
 from popout.actions.base import Action, ResultSize, check_size
 from popout.analysis import Analysis, marks
 from popout.analysis.marks import MARKS, Mark
 from popout.errors import OptionError
 from popout.image.resample import resize, resize_finely, to_bytes
 from popout.image.write import Picture
+
+if TYPE_CHECKING:
+    from popout.actions.carving import Carving
 
 Progress = Callable[[int, int | None], None]
 
@@ -78,6 +81,19 @@ class Carve(Action):
         return (round(photo[0] * factor), round(photo[1] * factor)), target
 
     def results(self, analysis: Analysis) -> list[Picture]:
+        pixels, carving = self.carve(analysis)
+        shown = self.show(pixels, carving.touched()) if self.seams else carving.pixels
+        return [analysis.picture(shown)]
+
+    @staticmethod
+    def show(pixels: Pixels, seams: Bools) -> Pixels:
+        """A copy of ``pixels`` with ``seams`` in red."""
+        shown = pixels.copy()
+        shown[seams] = (255, 0, 0, 255)[: shown.shape[2]]
+        return shown
+
+    def carve(self, analysis: Analysis, repeatable: bool = False) -> tuple[Pixels, Carving]:
+        """The pixels that carving starts from, and the finished carving."""
         from popout.actions.carving import Carving
 
         start, target = self._sizes(analysis.size)
@@ -96,6 +112,7 @@ class Carve(Action):
             detail=self.detail,
             tick=lambda: report(next(done), None if self.remove else total),
             trace=self.seams,
+            repeatable=repeatable,
         )
         if self.remove:
             # Seams go the way in which the fewest are needed, beyond those that resizing takes.
@@ -114,11 +131,7 @@ class Carve(Action):
                 carving.turn(turned)
                 carving.set_width(length)
         carving.turn(False)
-        if not self.seams:
-            return [analysis.picture(carving.pixels)]
-        shown = pixels.copy()
-        shown[carving.touched()] = (255, 0, 0, 255)[: shown.shape[2]]
-        return [analysis.picture(shown)]
+        return pixels, carving
 
     def _marks(self, photo: Size, size: Size) -> Bytes:
         from popout.actions.carving import KEEP, REMOVE

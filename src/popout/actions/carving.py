@@ -27,6 +27,8 @@ class Carving:
         Called after each seam.
     trace
         Whether :meth:`touched` will be wanted.
+    repeatable
+        Whether :meth:`repeat` will be wanted.
     """
 
     def __init__(
@@ -39,9 +41,11 @@ class Carving:
         detail: float,
         tick: Callable[[], None],
         trace: bool,
+        repeatable: bool = False,
     ) -> None:
         self.pixels, self._forward, self._detail, self._tick = pixels, forward, detail, tick
         self._turned, self._shape = False, marks.shape
+        self._steps: list[tuple[bool, Bools, bool]] | None = [] if repeatable else None
         self._guides = np.dstack([saliency, marks])
         if trace:  # Each pixel's first position travels with it, as four bytes.
             origins = np.arange(marks.size, dtype=np.int32).reshape(*marks.shape, 1)
@@ -87,6 +91,14 @@ class Carving:
         origins = np.ascontiguousarray(self._guides[..., 2:]).view(np.int32).ravel()
         return np.bincount(origins, minlength=np.prod(self._shape)).reshape(self._shape) != 1
 
+    def repeat(self, pixels: Pixels) -> Pixels:
+        """Carve another picture of the first size along the same seams."""
+        assert self._steps is not None
+        for turned, taken, double in self._steps:
+            pixels = rebuild(pixels.swapaxes(0, int(turned)), taken, double, blend=True)
+            pixels = pixels.swapaxes(0, int(turned))
+        return np.ascontiguousarray(pixels)
+
     def _seams(self, negative: bool = False) -> Seams:
         grey, marks = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY), self._guides[..., 1]
         if self.pixels.shape[2] == 4:
@@ -102,5 +114,7 @@ class Carving:
 
     def _rebuild(self, seams: Seams, double: bool) -> None:
         taken = seams.pixels()
+        if self._steps is not None:
+            self._steps.append((self._turned, taken, double))
         self.pixels = rebuild(self.pixels, taken, double, blend=True)
         self._guides = rebuild(self._guides, taken, double)

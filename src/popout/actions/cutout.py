@@ -71,20 +71,25 @@ class Cutout(Action):
             )
 
     @property
-    def _trims(self) -> bool:
+    def trims(self) -> bool:
+        """Whether the result's layout depends on where the subject is."""
         return bool(self.trim or self.size or (self.margin and self.margin.amount))
 
     def result_sizes(self, photo: Size | None) -> list[ResultSize]:
         if self.size:
             return [ResultSize(self.size)]
-        return [ResultSize(self._with_margin(photo), exact=not self._trims)] if photo else []
+        return [ResultSize(self._with_margin(photo), exact=not self.trims)] if photo else []
 
     def results(self, analysis: Analysis) -> list[Picture]:
-        subject, canvas, place = self._layout(analysis)
+        return [self.result(analysis)]
+
+    def result(self, analysis: Analysis, bounds: Box | None = None) -> Picture:
+        """The cut-out. It is trimmed to ``bounds``, if given, in place of the subject's own."""
+        subject, canvas, place = self._layout(analysis, bounds)
         check_size("size" if self.size else "margin", canvas, analysis.options.max_pixels)
         cut = matting.cut_out(analysis.source.pixels(), analysis.matte)
-        if not (self._trims or self.background):
-            return [analysis.picture(cut)]
+        if not (self.trims or self.background):
+            return analysis.picture(cut)
         front = Image.fromarray(cut[subject.window]).resize(place.size, Image.Resampling.LANCZOS)
         del cut
         if self.background is None:
@@ -96,7 +101,7 @@ class Cutout(Action):
                 picture.alpha_composite(front, place[:2])
             else:
                 picture.paste(front, place[:2], front)
-        return [analysis.picture(np.asarray(picture))]
+        return analysis.picture(np.asarray(picture))
 
     def _room(self, whole: int) -> int:
         return self.margin.pixels(whole) if self.margin else 0
@@ -105,12 +110,13 @@ class Cutout(Action):
         room = self._room(max(subject))
         return subject[0] + 2 * room, subject[1] + 2 * room
 
-    def _layout(self, analysis: Analysis) -> tuple[Box, Size, Box]:
+    def _layout(self, analysis: Analysis, bounds: Box | None) -> tuple[Box, Size, Box]:
         """The part of the photo to use, the canvas, and where on the canvas that part goes."""
         subject = Box(0, 0, *analysis.size)
-        if self._trims:
+        if self.trims:
             left, top, width, height = cv2.boundingRect(analysis.matte.alpha)
-            subject = Box(left, top, left + width, top + height) if width else subject
+            bounds = bounds or Box(left, top, left + width, top + height)
+            subject = bounds if min(bounds.size) else subject
         canvas, fitted = self.size or self._with_margin(subject.size), np.array(subject.size)
         if self.size:
             room = np.subtract(canvas, 2 * self._room(min(canvas)))

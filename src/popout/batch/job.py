@@ -49,6 +49,7 @@ class Job:
         The number of worker processes, or the address of a Dask scheduler.
     options
         The action's own, as for its function. ``saliency`` may be a folder with each photo's map.
+        ``progress`` is called with the frames or seams done and in all, in the process at work.
 
     Attributes
     ----------

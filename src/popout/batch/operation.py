@@ -18,6 +18,7 @@ from popout.delivery import encoding
 from popout.delivery.places import locate
 from popout.delivery.stores import store
 from popout.detectors import needs
+from popout.errors import ImageError
 from popout.image.formats import checked_quality
 from popout.image.read import Source
 from popout.inference import provider
@@ -53,6 +54,9 @@ class Operation:
 
     def __init__(self, name: str, options: Mapping[str, Any], quality: int | None) -> None:
         self.name, self._quality = name, checked_quality(quality)
+        self._progress = options.get("progress")
+        if name != "carve":  # Which reports its seams too.
+            options = {key: value for key, value in options.items() if key != "progress"}
         self.maps_folder = _folder(options.get("saliency"))
         if self.maps_folder:  # A stand-in, so that the other options are checked now.
             options = {**options, "saliency": np.zeros((1, 1), np.float32)}
@@ -89,10 +93,20 @@ class Operation:
         return Source(data, name=name, max_pixels=self._options.max_pixels, as_stored=True)
 
     def perform(
-        self, data: bytes, name: str, format: str | None, ready_map: Source | None = None
+        self,
+        data: bytes,
+        name: str,
+        format: str | None,
+        ready_map: Source | None = None,
+        *,
+        format_named: bool = True,
     ) -> Encoded:
-        """Read, analyse, act and encode. No ``format`` leaves it to the action and the photo."""
-        action, options = self._action, self._options
+        """Read, analyse, act and encode. No ``format`` leaves it to the action and the photo.
+
+        Unless the user named the format, it must hold all of an animation's frames.
+        """
+        action = self._action
+        options = self._options.replace(saliency=ready_map) if ready_map else self._options
         source = Source(
             data,
             name=name,
@@ -101,7 +115,22 @@ class Operation:
         )
         format = self.output_format(format, source.suffix)
         encoding.check_format(action, format, source.size)
-        analysis = detect(source, options.replace(saliency=ready_map) if ready_map else options)
+        if source.animated:
+            from popout.video import encoding as frames
+            from popout.video.acting import Performance
+            from popout.video.footage import AnimationFootage, first_frame
+
+            if frames.takes_every_frame(source, action, format):
+                done = Performance(AnimationFootage(source), action, options, self._progress)
+                files = frames.encode(done, format, self._quality)
+                notes = [] if done.confidence else ["nothing stands out"]
+                return Encoded(files, round(done.confidence, 4), tuple(notes))
+            if not (format_named or self.gives_json):
+                raise ImageError(
+                    f"{name}: an animation named as {format}, which holds one frame; give a format"
+                )
+            source = first_frame(source)
+        analysis = detect(source, options)
         files = [encoding.encode(made, format, self._quality) for made in action.results(analysis)]
         notes = ["nothing stands out"] if analysis.empty else []
         if source.frames > 1:

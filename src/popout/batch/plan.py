@@ -69,7 +69,8 @@ class Plan:
                 for output in filter(self._is_input, outputs):
                     refusal = f"{public(place)}: its output {public(output)} is an input"
             own_name = "/".join(parts(place)[self._depth :])
-            yield Task(place, outputs, self._output_format(place), refusal, name=own_name)
+            format, named = self._output_format(place), bool(self._format)
+            yield Task(place, outputs, format, refusal, name=own_name, format_named=named)
 
     def last_input(self) -> str | None:
         """The place of the photo that comes last, of those that may exist."""

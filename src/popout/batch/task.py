@@ -34,6 +34,8 @@ class Task(NamedTuple):
     """Its path below the deepest folder that holds all the inputs."""
     ready_map: str | None = None
     """The place of its own map, if the job has a folder of them."""
+    format_named: bool = True
+    """False if ``format`` only follows the extension of the input."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,7 +79,9 @@ class Worker:
         ready_map = None
         if task.ready_map and map_file is not None:
             ready_map = self.operation.open_map(map_file, public(task.ready_map))
-        files, confidence, notes = self.operation.perform(data, name, task.format, ready_map)
+        files, confidence, notes = self.operation.perform(
+            data, name, task.format, ready_map, format_named=task.format_named
+        )
         if not destinations:
             return Outcome(name, "done", (), confidence, notes=notes, results=tuple(files))
         for destination, file in zip(destinations, files, strict=True):

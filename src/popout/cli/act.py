@@ -64,7 +64,7 @@ def run(
     alone = not files_from and len(inputs) == 1
     alone = alone and (inputs[0] == STANDARD_STREAM or os.path.isfile(inputs[0]))  # noqa: PTH113
     with progress(action) as report:
-        if action == "carve" and alone and not scheduler:
+        if alone and not scheduler:
             options["progress"] = report
         job = Job(
             action,
@@ -135,7 +135,8 @@ def _show(outcome: Outcome, job: Job) -> None:
         print(printable(f"{outcome.input} -> {', '.join(outcome.outputs) or STANDARD_STREAM}"))
     for result in outcome.results:
         if job.operation.gives_json:
-            print(json.dumps({"input": outcome.input, **json.loads(result)}), flush=True)
+            for line in result.splitlines():
+                print(json.dumps({"input": outcome.input, **json.loads(line)}), flush=True)
         elif not alone:
             raise OptionError("output: standard output holds only one picture")
         else:

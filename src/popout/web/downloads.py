@@ -29,24 +29,27 @@ def media_type(format: str) -> str:
     return f"image/{image.lower()}" if image else f"application/{format}"
 
 
-def negotiate(accept: str, usual: str, size: Size) -> str:
+def negotiate(accept: str, usual: str, size: Size, animated: bool = False) -> str:
     """The format that ``accept`` likes best, of those that hold a picture of this ``size``.
 
     Among equals that is WebP, then the slower AVIF, but only if the header names them, as clients
-    send ``*/*`` whatever they can read. Next is the ``usual`` format.
+    send ``*/*`` whatever they can read. Next is the ``usual`` format. If the result is
+    ``animated``, any format that holds frames comes before all that do not.
     """
     if usual == "json":
         return usual
     accept = accept.lower().strip() or "*/*"
     named = [format for format in ("avif", "webp") if media_type(format) in accept]
     worst_first = [f for f in ("tiff", "jpg", "png", usual, *named) if _holds(f, size)]
+    moving = [f for f in ("gif", *worst_first) if animated and formats.holds_frames(f)]
     try:
-        best = mimeparse.best_match([media_type(format) for format in worst_first], accept)
+        offers = ([media_type(format) for format in group] for group in (moving, worst_first))
+        best = next(filter(None, (mimeparse.best_match(offer, accept) for offer in offers)), "")
     except ValueError:
         raise OptionError("format: the Accept header cannot be read") from None
     if not best:
         raise HTTPException(406, "format: the Accept header allows no format that fits this result")
-    return {media_type(format): format for format in worst_first}[best]
+    return {media_type(format): format for format in (*moving, *worst_first)}[best]
 
 
 def _holds(format: str, size: Size) -> bool:

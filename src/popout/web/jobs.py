@@ -15,13 +15,16 @@ from popout.delivery import encoding
 from popout.detectors import DEFAULT, Detector
 from popout.errors import LimitError, OptionError
 from popout.image.read import Source
+from popout.video import encoding as frames
+from popout.video.acting import Performance
+from popout.video.footage import AnimationFootage, first_frame
 from popout.web.parameters import ServiceOptions, offered
 from popout.web.photos import Photo
 from popout.web.settings import Settings
 from popout.web.uploads import Fields
 from popout.web.workers import Checkpoint
 
-_MAX_RESULTS = 16
+_MAX_RESULTS, _MAX_FRAMES = 16, 500
 _REGIONS = ("keep", "remove")
 """The options in the photo's pixels that an action reads after the analysis."""
 
@@ -75,11 +78,7 @@ class Job:
         if len(sizes) > _MAX_RESULTS:
             raise LimitError(f"size: over the limit of {_MAX_RESULTS} results in one request")
         self.action.check_sizes(self.source(photo).size, settings.max_pixels)
-        total = sum(min(width * height, settings.max_pixels) for (width, height), _ in sizes)
-        if total > (limit := settings.max_output or 2 * settings.max_pixels):
-            raise LimitError(
-                f"size: {total:,} pixels in all is over the limit of {limit:,} for one request"
-            )
+        self._check_output(photo, settings, 1)
         if (work := self.action.work(self.source(photo).size)) > settings.max_work:
             raise LimitError(
                 f"size: carving {work:,} pixels is over the limit of {settings.max_work:,}"
@@ -89,9 +88,27 @@ class Job:
         """Refuse a result that ``format`` is sure not to hold."""
         encoding.check_format(self.action, format, self.source(photo).size)
 
+    def check_frames(self, photo: Photo, format: str, settings: Settings) -> None:
+        """Refuse an animation whose frames together are over the limits for one picture."""
+        if not self._takes_every_frame(photo, format):
+            return
+        count = AnimationFootage(photo.source, settings.max_pixels).count or 0
+        if count > _MAX_FRAMES:
+            raise LimitError(
+                f"{photo.source.name}: {count:,} frames are over the limit of {_MAX_FRAMES:,}"
+            )
+        self._check_output(photo, settings, count)
+
     def run(self, photo: Photo, format: str, checkpoint: Checkpoint) -> Output:
         """Analyse, act and encode."""
         checkpoint()
+        if self._takes_every_frame(photo, format):
+            footage, options = AnimationFootage(photo.source), self.analysis_options
+            done = Performance(footage, self.action, options, lambda *_: checkpoint())
+            files = frames.encode(done, format, self.options.quality)
+            return Output(dict(zip(self.action.labels(), files, strict=True)), done.confidence, [])
+        if photo.source.animated and not self.options.preview:
+            photo = Photo(first_frame(photo.source), photo.digest, 0)
         action, analysis = self.action, self._analyse(photo)
         if isinstance(action, Carve):
             action = dataclasses.replace(action, progress=lambda *_: checkpoint())
@@ -103,6 +120,19 @@ class Job:
             analysis.confidence,
             stage_names(analysis),
         )
+
+    def _takes_every_frame(self, photo: Photo, format: str) -> bool:
+        """A preview is of one frame, which is the one that hints are drawn on."""
+        whole = not self.options.preview
+        return whole and frames.takes_every_frame(photo.source, self.action, format)
+
+    def _check_output(self, photo: Photo, settings: Settings, frames: int) -> None:
+        sizes = self.result_sizes(photo)
+        total = frames * sum(min(w * h, settings.max_pixels) for (w, h), _ in sizes)
+        if total > (limit := settings.max_output or 2 * settings.max_pixels):
+            raise LimitError(
+                f"size: {total:,} pixels in all is over the limit of {limit:,} for one request"
+            )
 
     def _analyse(self, photo: Photo) -> Analysis:
         wanted, kept = self.analysis_options, self.options.remember or self.options.photo

@@ -119,8 +119,9 @@ class Service:
         format = job.format(None if negotiated else job.options.format, photo)
         if negotiated and not job.several:
             size = max((size for size, _ in job.result_sizes(photo)), default=photo.source.size)
-            format = downloads.negotiate(call.accept, format, size)
+            format = downloads.negotiate(call.accept, format, size, photo.source.animated)
         job.check_format(photo, format)
+        job.check_frames(photo, format, self._settings)
         if job.options.remember:
             self._cache.add(photo)
             headers["Popout-Photo"] = photo.key

@@ -1,0 +1,1 @@
+"""The actions, frame by frame, over an animation or a clip."""

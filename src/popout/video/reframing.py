@@ -1,0 +1,107 @@
+"""A crop's box in every frame, from a few looks a second."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from popout._types import Array, Box, Size
+from popout.actions.crop import Crop, CropBox
+from popout.analysis import Analysis, marks
+from popout.video import camera
+from popout.video.looks import Look
+
+INTERVAL = 0.2
+"""Seconds between looks."""
+_PLACES = 129
+_CENTRING = 0.5
+"""The most that being off the best box costs, which is from half the box's length on."""
+
+
+class View(NamedTuple):
+    """What framing needs of one look: a few hundred numbers, so that a long clip's all fit."""
+
+    number: int
+    time: float
+    starts_shot: bool
+    best: list[CropBox]
+    """Each crop as it would be of this frame alone."""
+    held: Array
+    """(2, places): the share of the subject that lies before evenly spaced columns, and rows."""
+
+
+def view(crop: Crop, look: Look, analysis: Analysis) -> View:
+    """Sum up one look."""
+    subject = analysis.working_map * analysis.segmentation.inside
+    held = np.zeros((2, _PLACES), np.float32)
+    for axis in (0, 1):
+        sums = np.r_[0, subject.sum(axis=axis).cumsum()]
+        at = np.linspace(0, len(sums) - 1, _PLACES)
+        held[axis] = np.interp(at, np.arange(len(sums)), sums) / max(sums[-1], 1e-6)
+    return View(look.number, look.time, look.back is None, crop.boxes(analysis), held)
+
+
+def boxes(
+    crop: Crop, views: list[View], times: Array, frame: Size, step: int
+) -> Iterator[list[CropBox]]:
+    """Each frame's crops. A crop's box keeps one size, whose sides are multiples of ``step``."""
+    keep = marks.bounds("keep", crop.keep, frame) if crop.keep else None
+    tracks = [_track(crop, k, views, times, frame, step, keep) for k in range(len(views[0].best))]
+    return map(list, zip(*tracks, strict=True))
+
+
+def _track(
+    crop: Crop,
+    which: int,
+    views: list[View],
+    times: Array,
+    frame: Size,
+    step: int,
+    keep: Box | None,
+) -> Iterator[CropBox]:
+    # With zoom the sizes differ. Nearly the largest is taken, which a stray look cannot spoil.
+    telling = [each for each in views if each.held.any()] or views
+    by_size = sorted((each.best[which] for each in telling), key=lambda best: best.box.size)
+    widest = by_size[round(0.9 * (len(by_size) - 1))]
+    resized = which < len(set(crop.size))
+    width, height = (n if resized else n - n % step or n for n in widest.box.size)
+    starts = np.zeros((2, len(times)), int)
+    for shot, (axis, length) in itertools.product(_shots(views), enumerate((width, height))):
+        low, high = 0, frame[axis] - length
+        if keep and min(keep.size):
+            high = min(high, keep[axis])
+            low = min(high, max(low, keep[axis + 2] - length))
+        places = np.linspace(low, high, _PLACES)
+        costs = np.array([_costs(each, which, axis, places, length, frame) for each in shot])
+        span = slice(shot[0].number, shot[-1].number + 1)
+        looked, spacing = np.array([each.time for each in shot]), places[1] - places[0]
+        found = camera.path(costs, looked, times[span], spacing / length)
+        starts[axis, span] = np.rint(low + found * spacing)
+    for left, top in map(np.ndarray.tolist, starts.T):
+        box = Box(left, top, left + width, top + height)
+        yield CropBox(widest.size if resized else box.size, box)
+
+
+def _shots(views: Iterable[View]) -> list[list[View]]:
+    shots: list[list[View]] = []
+    for each in views:
+        if each.starts_shot:
+            shots.append([])
+        shots[-1].append(each)
+    return shots
+
+
+def _costs(view: View, which: int, axis: int, places: Array, length: int, frame: Size) -> Array:
+    """How much worse than the look's best box a box is that starts at each of ``places``."""
+    best = view.best[which].box
+    ideal = np.clip((best[axis] + best[axis + 2] - length) / 2, places[0], places[-1])
+    astray = np.minimum(np.abs(places - ideal) / (length / 2), 1) ** 2
+    if not view.held.any():  # With nothing to see, the camera waits.
+        return 1e-4 * astray
+    marks_at, starts = np.linspace(0, frame[axis], _PLACES), np.r_[ideal, places]
+    ends = np.interp([starts, starts + length], marks_at, view.held[axis])
+    held = ends[1] - ends[0]
+    return (held[0] - held[1:]).clip(min=0) + _CENTRING * astray
