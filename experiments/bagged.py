@@ -19,7 +19,7 @@ from popout.scoring.measures.curves import f_measure
 from popout.training import Training
 from popout.training.examples import Example, ExampleMaker
 from popout.training.fitting import fit
-from popout.training.procedure import LEARNERS
+from popout.training.options import LEARNERS
 from workbench.data import DATA
 
 METHODS = ("mil", "mil-bag-svm", "mil-inst-svm", "mil-apr")

@@ -134,6 +134,6 @@ assert popout.cutout(sys.argv[1], method="mil")[..., 3].any()
 with pytest.raises(popout.MissingExtraError, match="train"):
     from popout.mil import APR
 with pytest.raises(popout.MissingExtraError, match="train"):
-    popout.training.train("absent")
+    popout.training.train("absent", learner="emdd")
 """
     subprocess.run([sys.executable, "-c", code, samples / "coffee.jpg"], check=True)

@@ -92,13 +92,14 @@ def test_ground_truth_follows_a_large_photo_into_its_bars(tmp_path):
         assert labels == {(True, True), (False, False)}
 
 
-def test_a_photo_that_cannot_be_used_is_reported(tmp_path):
+@pytest.mark.parametrize("learner", [None, "emdd"])
+def test_a_photo_that_cannot_be_used_is_reported(tmp_path, learner):
     (fill(tmp_path) / "masks" / "0.png").unlink()
     with pytest.raises(popout.DataError, match=r"without ground truth: 0\.png"):
         train(tmp_path)
     (tmp_path / "images" / "1.png").write_bytes(b"no picture")
     Image.new("L", (9, 7)).save(tmp_path / "masks" / "2.png")
-    trained = train(tmp_path, keep_going=True, set_aside=0, jobs=1)
+    trained = train(tmp_path, learner=learner, keep_going=True, set_aside=0, jobs=1)
     assert (sorted(trained.left_out), trained.photos) == (list("012"), list("34567"))
     assert "2.png: it is 160x120 but its mask is 9x7" in trained.left_out["2"]
     with pytest.raises(popout.DataError, match=r"1\.png: "):
@@ -110,6 +111,8 @@ def test_too_little_to_learn_from_is_explained(tmp_path):
         train(fill(tmp_path, count=1))
     Image.new("L", (160, 120)).save(tmp_path / "masks" / "0.png")
     with pytest.raises(popout.DataError, match="no object away from the border"):
+        train(tmp_path, learner="emdd", set_aside=0)
+    with pytest.raises(popout.DataError, match="no object to learn from"):
         train(tmp_path, set_aside=0)
 
 
@@ -126,6 +129,8 @@ def test_the_split_leaves_photos_on_both_sides(tmp_path, share, aside):
         (["--set", "C=1"], "C: not a parameter"),
         (["--set", "starts=0"], "starts: expected"),
         (["--set", "mu=2"], "mu: expected"),
+        (["--method", "ranking"], "only Popout's own networks"),
+        (["--method", "guided", "--learner", "apr"], "cannot be combined"),
         (["-o", "images/0.png"], "it is an input"),
     ],
 )
@@ -136,12 +141,12 @@ def test_a_wrong_option_stops_the_command_first(tmp_path, monkeypatch, capsys, a
     assert not (tmp_path / "my.model").exists()
 
 
-def test_products_on_a_plain_background_train_by_default(tmp_path):
+def test_products_on_a_plain_background_teach_a_learner(tmp_path):
     for index in range(6):
         mask = disc(centre=(60 + 5 * index, 60))
         (tmp_path / f"{index}.jpg").write_bytes(encoded(scene(mask, seed=index), "JPEG"))
         (tmp_path / f"{index}.png").write_bytes(encoded(mask))
-    detector = popout.training.train(tmp_path, set_aside=0, jobs=1).detector
+    detector = popout.training.train(tmp_path, learner="emdd", set_aside=0, jobs=1).detector
     assert detector.mu == 0.04
     assert iou(popout.mask(scene(disc()), method=detector), disc()) > 0.9
 
@@ -154,4 +159,4 @@ def test_the_model_replaces_a_users_file_only_with_overwrite(tmp_path, capsys):
     assert (main(command), holiday.read_bytes()) == (1, b"mine")
     assert "fitting" not in capsys.readouterr().err
     assert main([*command, "--overwrite"]) == main(command) == 0
-    assert popout.detector(holiday).mu == 0.04
+    assert overlap(holiday) > 0.5

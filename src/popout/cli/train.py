@@ -1,4 +1,4 @@
-"""``popout train``: fit a MIL detector to photos with masks or boxes."""
+"""``popout train``: adapt a method to photos with masks or cut-outs, or fit a MIL detector."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from popout._options import assignments
 from popout.cli import flags
 from popout.cli.console import progress, say
 from popout.cli.flags import described
+from popout.errors import printable
 from popout.training import Training, train_to_file
 
 
@@ -22,7 +23,7 @@ def run(
     output: Annotated[str, described("MODEL", "the file to write"), Parameter(alias="-o")],
     photos: Annotated[str | None, described("FOLDER", "the photos, if no name tells")] = None,
     truth: Annotated[
-        str | None, described("PATH", "the masks or the table of boxes, likewise")
+        str | None, described("PATH", "the masks, the cut-outs or the table of boxes, likewise")
     ] = None,
     kind: Annotated[
         Literal["masks", "boxes"] | None, described("KIND", "which to use, given both")
@@ -53,6 +54,7 @@ def run(
     say(f"{output}: learned from the {trained.dataset.kind} of {len(trained.photos)} photos")
     if trained.results is not None:
         sys.stdout.write(f"Set aside from {evaluation.table(trained.results)}")
+    print(printable(trained.verdict()))
     return 0
 
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from popout._types import Bools, Box, Floats, Map, Numbers, Size
+from popout._types import Bools, Box, Floats, Map, Numbers, Pixels, Size
 from popout.errors import DataError
-from popout.image.read import Readable, read, read_map
+from popout.image.read import Readable, Source, read, read_map
 from popout.image.resample import from_bytes
 
 
@@ -18,13 +18,16 @@ def read_mask(mask: Readable) -> Bools:
     """Return a file or an array as bool (H, W).
 
     The object is above 128 of 255, or the same share of a 0..1 or 16-bit range. In a mask that
-    is never so bright, such as a dark red label, it is above half of the brightest value.
+    is never so bright, such as a dark red label, it is above half of the brightest value. In a
+    cut-out it is what is opaque, however dark.
     """
     values: Numbers
     if isinstance(mask, np.ndarray) and mask.ndim == 2 and mask.size and mask.dtype.kind in "biuf":
         values = mask
     else:
-        values = read_map(mask)
+        source = mask if isinstance(mask, Source) else Source(mask, as_stored=True)
+        pixels = source.pixels()
+        values = from_bytes(pixels[..., 3]) if _is_cutout(pixels) else read_map(source)
         if not values.any() and isinstance(mask, str | os.PathLike):
             values = _low_byte(mask, values)
     if values.dtype == bool:
@@ -46,6 +49,15 @@ def read_alpha(matte: Readable) -> Map:
     if not pixels[..., :3].any() and isinstance(matte, str | os.PathLike):
         return read_mask(matte).astype(np.float32)
     return read_map(matte if isinstance(matte, str | os.PathLike) else pixels)
+
+
+def _is_cutout(pixels: Pixels) -> bool:
+    """Whether a picture has transparency, and what shows is no black-and-white mask."""
+    if pixels.shape[2] < 4 or pixels[..., 3].min() > 127:
+        return False
+    shown = pixels[pixels[..., 3] > 127][:, :3]
+    white, black = (shown > 239).all(axis=1), (shown < 16).all(axis=1)
+    return not white.any() or bool((white | black).mean() < 0.9)
 
 
 def _low_byte(path: str | os.PathLike[str], black: Map) -> Numbers:

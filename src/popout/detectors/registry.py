@@ -112,7 +112,11 @@ def _find(method: Any) -> Detector:
 
 
 def _load(path: Path) -> Detector:
-    """A MIL model, one of our networks, or another project's."""
+    """An adapted or a MIL model, one of our networks, or another project's."""
+    from popout.detectors import adapted
+
+    if adapted.is_adapted(path):
+        return adapted.load(path)
     if path.suffix.lower() != ".onnx":
         from popout.detectors import mil
 

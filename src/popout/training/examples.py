@@ -14,9 +14,21 @@ from popout.analysis.working import working_copy
 from popout.datasets import Sample
 from popout.detectors.mil.bags import BagMaker, Cues
 from popout.errors import DataError
-from popout.image.read import read
+from popout.image.read import Source, read
 from popout.image.resample import size_of
 from popout.mil.bags import Bags
+
+
+def photo_and_mask(sample: Sample) -> tuple[Source, Bools]:
+    """Read both, which must be of one size."""
+    source, mask = read(sample.photo), sample.mask()
+    if size_of(mask) != source.size:
+        raise DataError(
+            "{}: it is {}x{} but its mask is {}x{}".format(
+                sample.photo, *source.size, *size_of(mask)
+            )
+        )
+    return source, mask
 
 
 class Example(NamedTuple):
@@ -54,13 +66,7 @@ class ExampleMaker:
     """Whether the segments along the border teach too."""
 
     def __call__(self, sample: Sample) -> Example:
-        source, mask = read(sample.photo), sample.mask()
-        if size_of(mask) != source.size:
-            raise DataError(
-                "{}: it is {}x{} but its mask is {}x{}".format(
-                    sample.photo, *source.size, *size_of(mask)
-                )
-            )
+        source, mask = photo_and_mask(sample)
         working = working_copy(source, self.bag_maker.working_area)
         content = self.bag_maker.content(working.rgb)
         with one_blas_thread:

@@ -7,8 +7,8 @@ from typing import Any
 
 from popout import delivery
 from popout.datasets import Location, Progress, load_dataset
-from popout.detectors.mil import save
-from popout.training.procedure import Trained, Training, train
+from popout.training.options import Training
+from popout.training.procedure import Trained, train
 
 
 def train_to_file(
@@ -27,10 +27,11 @@ def train_to_file(
 ) -> Trained:
     """:func:`train` on ``folder``, and write the model. Options and output are checked first.
 
-    ``options`` are those of :class:`Training`; ``parameters``, the detector's and the learner's.
+    ``options`` are those of :class:`Training`; ``parameters``, those of `mil` and a learner.
     """
     training, settings = Training().replace(**options), {**options, **(parameters or {})}
-    training.configured(dict(parameters or {}))
+    if parameters or training.learner is not None:
+        training.configured(dict(parameters or {}))
     dataset = load_dataset(
         folder, photos=photos, truth=truth, kind=kind, keep_going=training.keep_going
     )
@@ -39,5 +40,5 @@ def train_to_file(
     )
     trained = train(dataset, jobs=jobs, scheduler=scheduler, progress=progress, **settings)
     with model.writing() as path:
-        save(trained.detector, path)
+        trained.save(path)
     return trained
