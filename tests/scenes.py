@@ -1,6 +1,7 @@
 """Small pictures with known answers."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -29,3 +30,16 @@ def encoded(picture, format="PNG", **options):
     file = io.BytesIO()
     image.save(file, format, **options)
     return file.getvalue()
+
+
+def portrait(size, *faces):
+    """A dull picture with the astronaut's head at each (x, y, face's height), and their boxes."""
+    head = Image.open(Path(__file__).parent.parent / "samples" / "astronaut.jpg")
+    head = head.resize((512, 512)).crop((135, 10, 315, 220))
+    photo, boxes = Image.fromarray(scene(np.zeros(size[::-1], bool))), []
+    for x, y, height in faces:
+        scale = height / 112
+        resized = head.resize((round(180 * scale), round(210 * scale)))
+        photo.paste(resized, (round(x - 89 * scale), round(y - 110 * scale)))
+        boxes.append((x - 0.41 * height, y - height / 2, x + 0.41 * height, y + height / 2))
+    return np.array(photo), boxes

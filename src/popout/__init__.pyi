@@ -17,6 +17,7 @@ from .api import crop as crop
 from .api import crop_box as crop_box
 from .api import cutout as cutout
 from .api import encode as encode
+from .api import faces as faces
 from .api import mask as mask
 from .api import saliency as saliency
 from .api import save as save
@@ -24,6 +25,7 @@ from .api import subjects as subjects
 from .detectors import detector as detector
 from .detectors import methods as methods
 from .detectors import register as register
+from .detectors.faces import Face as Face
 from .errors import DataError as DataError
 from .errors import DownloadError as DownloadError
 from .errors import ImageError as ImageError

@@ -25,6 +25,9 @@ Array: TypeAlias = NDArray[Any]
 Size: TypeAlias = tuple[int, int]
 """(width, height) in pixels."""
 
+Sides: TypeAlias = tuple[int | None, int | None]
+"""A size, of which one side may be left open."""
+
 
 class Box(NamedTuple):
     """Whole pixels of the upright photo. ``right`` and ``bottom`` are just outside the box."""

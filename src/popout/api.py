@@ -16,14 +16,17 @@ import cv2
 import numpy as np
 
 from popout._files import write_atomically
-from popout._types import Array, Bools, Box, Map, Pixels, Size
+from popout._types import Array, Bools, Box, Map, Pixels, Sides, Size
 from popout.actions import Action, Carve, Crop, Cutout
 from popout.actions.carve import Progress
 from popout.actions.mask import mask as find_mask
 from popout.actions.subjects import Subject
+from popout.actions.subjects import faces as find_faces
 from popout.actions.subjects import subjects as find_subjects
 from popout.analysis import Analysis, AnalysisOptions, HintLike, ImageLike, Marks, analysing
+from popout.analysis.working import working_copy
 from popout.detectors import Method
+from popout.detectors.faces import Face, sure_faces
 from popout.errors import ImageError, OptionError
 from popout.image import pixels, profiles
 from popout.image.read import Readable, read
@@ -108,6 +111,15 @@ def subjects(
     return find_subjects(_analysis(locals()))
 
 
+def faces(image: ImageLike, *, max_pixels: int | None = None) -> list[Face]:
+    """Return each face's box and score, largest first. It recognises no one."""
+    if isinstance(image, Analysis):
+        return find_faces(image)
+    limit = AnalysisOptions() if max_pixels is None else AnalysisOptions(max_pixels=max_pixels)
+    source = read(image, max_pixels=limit.max_pixels)
+    return sure_faces(working_copy(source).rgb, source.size)
+
+
 def mask(
     image: ImageLike,
     *,
@@ -180,9 +192,12 @@ def cutout(
 def crop(
     image: ImageLike,
     *,
-    size: Size | None = None,
+    size: Sides | None = None,
     aspect: Aspect | None = None,
     zoom: bool = False,
+    avatar: bool = False,
+    fit: Literal["crop", "pad"] | None = None,
+    background: Sequence[int] | Readable | None = None,
     keep: Marks | None = None,
     method: Method | None = None,
     saliency: Readable | None = None,
@@ -199,9 +214,15 @@ def crop(
     Parameters
     ----------
     size, aspect
-        The result's exact size; or its shape, such as ``"16:9"``, without resizing.
+        The result's exact size; or its shape, such as ``"16:9"``, without resizing. In a size
+        such as ``(400, None)``, the aspect or else the photo's shape gives the other side.
     zoom
         Close in on the subject, short of enlarging the photo.
+    avatar
+        Frame the main face's head and shoulders, alike in every photo.
+    fit, background
+        Cut what does not fit the shape, or pad the canvas: with a blur by default, or with a
+        colour or a picture. Only an avatar is padded unasked.
     keep
         Regions that must stay in the crop.
     """
@@ -212,9 +233,12 @@ def crop(
 def crop_box(
     image: ImageLike,
     *,
-    size: Size | None = None,
+    size: Sides | None = None,
     aspect: Aspect | None = None,
     zoom: bool = False,
+    avatar: bool = False,
+    fit: Literal["crop", "pad"] | None = None,
+    background: Sequence[int] | Readable | None = None,
     keep: Marks | None = None,
     method: Method | None = None,
     saliency: Readable | None = None,
@@ -226,7 +250,10 @@ def crop_box(
     device: Device | None = None,
     max_pixels: int | None = None,
 ) -> Box:
-    """Return the box (left, top, right, bottom) that :func:`crop` would take."""
+    """Return the box (left, top, right, bottom) that :func:`crop` would take.
+
+    That of a padded crop reaches outside the photo.
+    """
     action, analysis = _prepared(Crop, locals())
     return action.boxes(analysis)[0].box
 
@@ -234,7 +261,7 @@ def crop_box(
 def carve(
     image: ImageLike,
     *,
-    size: Size | None = None,
+    size: Sides | None = None,
     keep: Marks | None = None,
     remove: Marks | None = None,
     energy: Literal["forward", "backward"] = "forward",
@@ -257,7 +284,7 @@ def carve(
     Parameters
     ----------
     size
-        The result's size; with ``remove``, the photo's own by default.
+        The result's size. A side that is None stays; with ``remove``, both do by default.
     keep, remove
         Regions that no seam may cross, and regions to carve away.
     energy, detail

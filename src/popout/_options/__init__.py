@@ -13,6 +13,7 @@ from popout._options.kinds import (
     numbers,
     optional,
     several,
+    sides,
     size,
     text,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "optional",
     "parsed",
     "several",
+    "sides",
     "size",
     "text",
 ]

@@ -21,7 +21,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from popout._types import Box
+from popout._types import Box, Sides
 from popout.errors import OptionError, PopoutError
 
 Parser = Callable[[Any], Any]
@@ -127,7 +127,8 @@ def several(parse: Parser) -> Kind:
     def items(value: Any) -> Any:
         if not isinstance(value, list | tuple):
             return () if value is None else [value]
-        return [value] if value and all(isinstance(item, Real) for item in value) else value
+        is_row = value and all(item is None or isinstance(item, Real) for item in value)
+        return [value] if is_row else value
 
     return _tuple_of(parse, items, repeats=True)
 
@@ -159,6 +160,19 @@ size = numbers(
     f"a width and a height of 1 to {LONGEST_SIDE:,} whole pixels, such as 400x300",
     "WxH",
 )
+
+_SIDES = f"{size.expected}, or only one of them, such as 400x or x300"
+_OpenSide = Annotated[_Side | None, BeforeValidator(lambda side: None if side == "" else side)]
+
+
+def _some_side(found: Sides) -> Sides:
+    if not any(found):
+        raise ValueError(_SIDES)
+    return found
+
+
+sides = numbers(tuple[_OpenSide, _OpenSide], _SIDES, "WxH", _some_side)
+"""A size, of which one side may be None, or left out of the text."""
 
 _BOX = "a box as left,top,right,bottom"
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from popout import _options
 from popout._options import choice, flag, number, option
-from popout._types import Bools, Bytes, Pixels, Size
+from popout._types import Bools, Box, Bytes, Pixels, Sides, Size
 from popout.actions.base import Action, ResultSize, check_size
+from popout.actions.heads import heads
 from popout.analysis import Analysis, marks
 from popout.analysis.marks import MARKS, Mark
 from popout.errors import OptionError
@@ -30,8 +31,10 @@ class Carve(Action):
 
     bytes_per_pixel: ClassVar[int] = 26
 
-    size: Size | None = option(
-        _options.size, "the result's size; with remove, the photo's own by default", default=None
+    size: Sides | None = option(
+        _options.sides,
+        "the result's size; a side left out, as in 400x, stays; with remove, both do by default",
+        default=None,
     )
     keep: tuple[Mark, ...] = option(MARKS, "a region that no seam may cross", default=())
     remove: tuple[Mark, ...] = option(MARKS, "a region to carve away", default=())
@@ -62,7 +65,8 @@ class Carve(Action):
         if photo:
             start, target = self._sizes(photo)
             return [ResultSize(start if self.seams else target)]
-        return [ResultSize(self.size)] if self.size and not self.seams else []
+        width, height = self.size or (None, None)
+        return [ResultSize((width, height))] if width and height and not self.seams else []
 
     def work(self, photo: Size) -> int:
         start, target = self._sizes(photo)
@@ -74,7 +78,8 @@ class Carve(Action):
 
     def _sizes(self, photo: Size) -> tuple[Size, Size]:
         """The size to carve from, and the size to carve to."""
-        target = self.size or photo
+        width, height = self.size or photo
+        target = width or photo[0], height or photo[1]
         if not self.scale or target[0] == photo[0] or target[1] == photo[1]:
             return photo, target
         factor = max(target[0] / photo[0], target[1] / photo[1])
@@ -107,7 +112,7 @@ class Carve(Action):
         carving = Carving(
             pixels,
             to_bytes(resize(analysis.finest_map, start)),
-            self._marks(analysis.size, start),
+            self._marks(analysis, start),
             forward=self.energy == "forward",
             detail=self.detail,
             tick=lambda: report(next(done), None if self.remove else total),
@@ -133,10 +138,14 @@ class Carve(Action):
         carving.turn(False)
         return pixels, carving
 
-    def _marks(self, photo: Size, size: Size) -> Bytes:
-        from popout.actions.carving import KEEP, REMOVE
+    def _marks(self, analysis: Analysis, size: Size) -> Bytes:
+        from popout.actions.carving import HEAD, KEEP, REMOVE
 
-        codes = np.zeros(size[::-1], np.uint8)
+        codes, photo = np.zeros(size[::-1], np.uint8), analysis.size
+        for head in heads(analysis):
+            if head.certainty >= 0.5:
+                edges = (np.divide(head.whole, photo * 2) * (size * 2)).clip(0, size * 2)
+                codes[Box(*map(round, edges.tolist())).window] = HEAD
         for name, code, regions in (("keep", KEEP, self.keep), ("remove", REMOVE, self.remove)):
             if regions:
                 codes[marks.draw(name, regions, photo, size)] = code

@@ -11,9 +11,11 @@ from popout._types import Bools, Bytes, Pixels
 from popout.actions.seams import Seams, rebuild
 from popout.errors import OptionError
 
-KEEP, REMOVE = 1, 2
+KEEP, REMOVE, HEAD = 1, 2, 3
 _SALIENCY_WEIGHT = 2
 """A subject's pixel costs as much as the two hardest edges that a seam can make there."""
+_HEAD_WEIGHT = 10
+"""A head's pixel costs this many of the dearest others, so seams cross it last."""
 
 
 class Carving:
@@ -22,7 +24,7 @@ class Carving:
     Parameters
     ----------
     saliency, marks
-        uint8 (H, W): the map, and :data:`KEEP`, :data:`REMOVE` or 0.
+        uint8 (H, W): the map, and :data:`KEEP`, :data:`REMOVE`, :data:`HEAD` or 0.
     tick
         Called after each seam.
     trace
@@ -76,7 +78,8 @@ class Carving:
         while missing := width - self.pixels.shape[1]:
             count = -missing
             if missing > 0:  # In rounds, each doubling only a part of the background.
-                free = int(np.count_nonzero(self._guides[..., 0] < 128, axis=1).min())
+                dull = (self._guides[..., 0] < 128) & (self._guides[..., 1] != HEAD)
+                free = int(np.count_nonzero(dull, axis=1).min())
                 count = min(missing, max(free // 2, self.pixels.shape[1] // 8, 1))
             seams = self._seams()
             while len(seams) < count and seams.take() is not None:
@@ -109,7 +112,10 @@ class Carving:
                 energy += self._detail * np.abs(cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1))
         if marks.any():
             energy[marks == KEEP] = np.inf
-            energy[marks == REMOVE] = -510 * (1 + self._detail) * len(energy)  # Worth any detour.
+            heads, dearest = marks == HEAD, 510 * (1 + self._detail)
+            energy[heads] += _HEAD_WEIGHT * dearest
+            detour = len(energy) + _HEAD_WEIGHT * np.count_nonzero(heads.any(axis=1))
+            energy[marks == REMOVE] = -dearest * detour  # Worth any detour.
         return Seams(energy, grey, self._detail * self._forward, negative)
 
     def _rebuild(self, seams: Seams, double: bool) -> None:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import dataclasses
-import math
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import Field
 
 from popout import _options
-from popout._options import flag, numbers, option, several
-from popout._types import Box, Pixels, Size
-from popout.actions import framing
-from popout.actions.base import Action, Data, ResultSize
+from popout._options import choice, flag, numbers, option, several
+from popout._options.kinds import LONGEST_SIDE
+from popout._types import Box, Sides, Size
+from popout.actions import avatars, framing
+from popout.actions.backgrounds import BACKGROUND, Background
+from popout.actions.base import Action, Data, ResultSize, check_size
+from popout.actions.canvas import render
+from popout.actions.framing import Shape
 from popout.analysis import Analysis, marks
 from popout.analysis.marks import MARKS, Mark
 from popout.errors import OptionError
-from popout.image.resample import resize_finely
 from popout.image.write import Picture
 
-Shape = tuple[float, float]
 _Term = Annotated[float, Field(gt=1e-9, lt=1e9)]
 _ASPECT = numbers(
     Annotated[tuple[_Term, ...], Field(min_length=1, max_length=2)],
@@ -36,6 +37,9 @@ class CropBox:
 
     size: Size
     box: Box
+    """A padded crop's reaches outside the photo."""
+    kept: float
+    """0..1: the share of the subject that is inside."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,12 +49,31 @@ class CropBoxes(Data):
     size: Size
     crops: list[CropBox]
 
+    @property
+    def kept(self) -> float:
+        """The least share of the subject that one of them holds."""
+        return min(crop.kept for crop in self.crops)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Cropped(Picture):
+    """A crop, with the share of the subject that it holds."""
+
+    kept: float = 1.0
+
+
+def least_kept(results: Sequence[Picture | Data]) -> float | None:
+    """The share of the subject in the poorest of an action's results; None if they are no crops."""
+    return min((r.kept for r in results if isinstance(r, Cropped | CropBoxes)), default=None)
+
 
 class Crop(Action):
-    """Crop to a size or an aspect ratio, keeping the subject."""
+    """Crop to a size or an aspect ratio, keeping the subject and whole heads."""
 
-    size: tuple[Size, ...] = option(
-        several(_options.size), "the result's size in pixels", default=()
+    size: tuple[Sides, ...] = option(
+        several(_options.sides),
+        "the result's size; in 400x or x300, the aspect or the photo gives the other side",
+        default=(),
     )
     aspect: tuple[Shape, ...] = option(
         several(_ASPECT), "a shape to crop to, without resizing", default=()
@@ -58,62 +81,113 @@ class Crop(Action):
     zoom: bool = option(
         flag, "close in on the subject, short of enlarging the photo", default=False
     )
+    avatar: bool = option(
+        flag, "frame the main face's head and shoulders, alike in every photo", default=False
+    )
+    fit: str | None = option(
+        choice("crop", "pad"),
+        "cut what does not fit, or widen the canvas (default: crop; for an avatar, pad)",
+        default=None,
+    )
+    background: Background | None = option(
+        BACKGROUND, "what to pad with (default: blur, or nothing if transparent)", default=None
+    )
     keep: tuple[Mark, ...] = option(MARKS, "a region that must stay in the crop", default=())
     box_only: bool = option(flag, "give the box as JSON, in place of the picture", default=False)
 
     def __post_init__(self) -> None:
-        if not self.size and not self.aspect:
+        if not self.size and not self.aspect and not self.avatar:
             raise OptionError("size: give a size such as 400x300, or an aspect such as 16:9")
+        if self.avatar and self.keep:
+            raise OptionError("keep: cannot be combined with avatar, which fixes the frame")
+        self.targets(None)
 
     @property
     def gives(self) -> Literal["photo", "data"]:
         return "data" if self.box_only else "photo"
 
-    def _targets(self) -> dict[str, tuple[Shape, Size | None]]:
-        """Each crop's label, with its shape and, if it is resized, its size."""
-        return {f"{w}x{h}": ((w, h), (w, h)) for w, h in self.size} | {
-            f"{w:g}-{h:g}": ((w, h), None) for w, h in self.aspect
-        }
+    @property
+    def pads(self) -> bool:
+        """Whether a box may reach outside the photo."""
+        return self.fit == "pad" or (self.avatar and self.fit is None)
+
+    def targets(self, photo: Size | None) -> dict[str, tuple[Shape, Size | None]]:
+        """Each crop's label, with its shape and, if it is resized, its size.
+
+        A lone side goes with each aspect, or else with the photo's shape. Until ``photo`` is
+        known, that gives no size.
+        """
+        found: dict[str, tuple[Shape, Size | None]] = {}
+        square = ((1.0, 1.0),) if self.avatar else ()
+        shapes = self.aspect or (() if self.size else square)
+        for width, height in self.size:
+            if width and height:
+                found[f"{width}x{height}"] = (width, height), (width, height)
+                continue
+            shapes = ()
+            for shape in self.aspect or square:
+                size = _completed(width, height, shape)
+                found[f"{size[0]}x{size[1]}"] = size, size
+            if not (self.aspect or square):
+                whole = _completed(width, height, photo) if photo else None
+                found[f"{width or ''}x{height or ''}"] = photo or (1, 1), whole
+        return found | {f"{w:g}-{h:g}": ((w, h), None) for w, h in shapes}
 
     def labels(self) -> list[str]:
-        names = list(self._targets())
+        names = list(self.targets(None))
         return names if len(names) > 1 and not self.box_only else [""]
 
     def result_sizes(self, photo: Size | None) -> list[ResultSize]:
         found = []
-        for shape, size in () if self.box_only else self._targets().values():
+        for shape, size in () if self.box_only else self.targets(photo).values():
             if size:
                 found.append(ResultSize(size))
+            elif photo and self.pads:
+                most = [max(photo) / avatars.FACE_HEIGHT] * 2 if self.avatar else photo
+                found.append(ResultSize(framing.covering(most, shape), exact=False))
             elif photo:
-                found.append(ResultSize(framing.scaled_within(photo, shape), exact=not self.zoom))
+                exact = not (self.zoom or self.avatar)
+                found.append(ResultSize(framing.scaled_within(photo, shape), exact))
         return found
 
     def boxes(self, analysis: Analysis) -> list[CropBox]:
         """Each crop's box: the sizes, then the aspects."""
         keep = marks.bounds("keep", self.keep, analysis.size) if self.keep else None
-        found = []
-        for shape, size in self._targets().values():
-            box = framing.best_box(analysis, shape, keep, (size or (1, 1)) if self.zoom else None)
-            found.append(CropBox(size or box.size, box))
+        face, found = avatars.main_face(analysis) if self.avatar else None, []
+        for shape, size in self.targets(analysis.size).values():
+            if face:
+                box = avatars.avatar_box(face, analysis.size, shape, self.pads)
+            else:
+                zoom_to = (size or (1, 1)) if self.zoom or self.avatar else None
+                box = framing.best_box(analysis, shape, keep, zoom_to, self.fit == "pad")
+            found.append(CropBox(size or box.size, box, framing.kept(analysis, box)))
         return found
 
-    def pictures(self, analysis: Analysis) -> list[Picture]:
+    def pictures(self, analysis: Analysis) -> list[Cropped]:
         """Each crop, in the order of :meth:`boxes`."""
         self.check_sizes(analysis.size, analysis.options.max_pixels)
-        return [analysis.picture(_cut(analysis, c.box, c.size)) for c in self.boxes(analysis)]
+        profile, credit, crops = (
+            analysis.source.profile,
+            analysis.source.credit,
+            self.boxes(analysis),
+        )
+        for crop in crops:
+            check_size("aspect", crop.size, analysis.options.max_pixels)
+        return [
+            Cropped(render(analysis, c.box, c.size, self.background), profile, credit, c.kept)
+            for c in crops
+        ]
 
-    def results(self, analysis: Analysis) -> list[Picture] | list[CropBoxes]:
+    def results(self, analysis: Analysis) -> list[Cropped] | list[CropBoxes]:
         if self.box_only:
             return [CropBoxes(analysis.size, self.boxes(analysis))]
         return self.pictures(analysis)
 
 
-def _cut(analysis: Analysis, box: Box, size: Size) -> Pixels:
-    """Decode no more finely than ``size`` needs."""
-    pixels = analysis.source.pixels(max(size[0] / box.size[0], size[1] / box.size[1]))
-    scale = np.divide(pixels.shape[1::-1], analysis.size)
-    left, top, right, bottom = np.multiply(box, np.tile(scale, 2)).tolist()
-    whole = Box(int(left), int(top), math.ceil(right), math.ceil(bottom))
-    part = pixels[whole.window]
-    right, bottom = min(right - whole.left, part.shape[1]), min(bottom - whole.top, len(part))
-    return resize_finely(part, size, (left - whole.left, top - whole.top, right, bottom))
+def _completed(width: int | None, height: int | None, shape: Shape) -> Size:
+    """The size of this ``shape`` that has the one side that is given."""
+    scale = width / shape[0] if width else (height or 1) / shape[1]
+    size = width or max(1, round(scale * shape[0])), height or max(1, round(scale * shape[1]))
+    if max(size) > LONGEST_SIDE:
+        raise OptionError(f"size: {size[0]}x{size[1]} has a side of over {LONGEST_SIDE:,} pixels")
+    return size

@@ -5,107 +5,130 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from popout._types import Box, Floats, Size
+from popout.actions.heads import Head, on_working, with_prior
+from popout.actions.heads import heads as weighted_faces
+from popout.actions.outlines import outline_scores, subject_box, union
 from popout.analysis import Analysis
-from popout.analysis.segmentation import Piece
 from popout.errors import OptionError
 
-_ZOOM_MARGIN = 0.1
-"""Room on each side of a subject that is zoomed to, as a share of its size."""
-_HEADROOM = 0.07
-"""Room above a subject that is too tall, as a share of the crop's height."""
+Shape = tuple[float, float]
+
+_ZOOM_MARGIN, _PAD_MARGIN = 0.1, 0.04
+"""Room on each side of a subject that is zoomed to or padded, as a share of its size."""
+_FACE, _HEAD, _ROOM, _PLACE = 2.0, (0.1, 0.5), (0.02, 0.15), (0.0, 0.15)
+"""Against the whole subject's 1: a whole face, a whole head, room around it, and its place.
+
+Pairs are across and down. Room beside a head is bought with the subject, so it counts for little.
+"""
+_SLICED_FACE, _SLICED_HEAD = 1.0, 0.05
+"""What cutting through one costs."""
+_MOST_HEADS = 64
+
+
+def heads(analysis: Analysis) -> list[Head]:
+    """Return what a crop should hold whole: the faces, and whatever ``prior`` marks."""
+    return with_prior(analysis, weighted_faces(analysis))
+
+
+def position_scores(
+    analysis: Analysis, size: Size, axis: int, held: Sequence[Head] | None = None
+) -> Floats:
+    """Return how good a box of this ``size`` is at each left (``axis`` 0) or top (1).
+
+    The subject, well placed, gives 1 and each main head 2 to 3. A head that is cut through costs.
+    ``held`` stands in for :func:`heads`.
+    """
+    length = size[axis]
+    scores = outline_scores(analysis, length, axis)
+    starts = np.arange(len(scores))
+
+    def share(edges: Sequence[float]) -> Floats:
+        """How much of a span is inside, against the most that can be."""
+        low, high = max(edges[axis], 0), min(edges[axis + 2], analysis.size[axis])
+        inside = (np.minimum(starts + length, high) - np.maximum(starts, low)).clip(min=0)
+        return inside / max(1, min(high - low, length))
+
+    def sliced(inside: Floats) -> Floats:
+        return np.minimum(np.minimum(inside, 1 - inside) / 0.12, 1)
+
+    ranked = sorted(heads(analysis) if held is None else held, key=lambda head: -head.weight)
+    for head in ranked[:_MOST_HEADS]:
+        # The face's box may be a little off, so it is best to have some to spare.
+        face, spare = share(head.face), share(head.around(0.08, 0.06, 0.06))
+        whole, room = share(head.whole), share(head.around(0.6, 0.55, 0.3))
+        middle = (head.face[axis] + head.face[axis + 2]) / 2
+        place = 1 - np.abs((middle - starts) / length - (0.5, 0.45)[axis]).clip(max=1)
+        gain = _FACE * (0.8 * face**12 + 0.2 * spare**4) + _PLACE[axis] * place * face
+        gain += _HEAD[axis] * whole**3 + _ROOM[axis] * room**3
+        cost = _SLICED_FACE * (0.8 * sliced(face) + 0.2 * sliced(spare))
+        cost += _SLICED_HEAD * sliced(whole)
+        scores += head.weight * gain - (head.weight + 0.2 * head.certainty) * cost
+    return scores
 
 
 def best_box(
-    analysis: Analysis, shape: tuple[float, float], keep: Box | None, zoom_to: Size | None
+    analysis: Analysis, shape: Shape, keep: Box | None, zoom_to: Size | None, pad: bool = False
 ) -> Box:
-    """Return a box of this ``shape`` that holds ``keep``, and as much of the subject as it can.
+    """Return a box of this ``shape`` that holds ``keep``, whole heads, and most of the subject.
 
-    It is the largest such box or, with ``zoom_to``, a snug one of at least that size.
+    It is the largest such box or, with ``zoom_to``, a snug one of at least that size. With
+    ``pad``, it reaches outside the photo if it cannot hold all of them otherwise.
     """
-    found, keep = analysis.segmentation.pieces, keep if keep and min(keep.size) else None
-    subject = analysis.on_photo(_union([piece.box for piece in found])) if found else None
+    held, keep = heads(analysis), keep if keep and min(keep.size) else None
+    subject = _everything(analysis, held) if zoom_to or pad else None
+    needed = union([box for box in (subject, keep) if box]) if subject or keep else None
     scale = math.inf
-    if zoom_to and subject:
-        wanted = np.multiply(_union([subject, keep or subject]).size, 1 + 2 * _ZOOM_MARGIN)
-        scale = max(np.maximum(wanted, zoom_to) / shape)
+    if zoom_to and subject and needed:
+        scale = max(np.maximum(np.multiply(needed.size, 1 + 2 * _ZOOM_MARGIN), zoom_to) / shape)
     size = scaled_within(analysis.size, shape, scale)
+    if pad and needed:
+        keep = needed
+        if needed.size[0] > size[0] or needed.size[1] > size[1]:
+            roomy = np.minimum(np.multiply(needed.size, 1 + 2 * _PAD_MARGIN), analysis.size)
+            size = covering(roomy.tolist(), shape)
 
     starts = []
     for axis, (length, side) in enumerate(zip(size, analysis.size, strict=True)):
-        low, high = (subject[axis], subject[axis + 2]) if subject else (0, side)
-        start = (low + high - length) / 2
-        if subject and high - low > length:
-            profile = (_columns, _rows)[axis](analysis, found, length / side)
-            start = _best_start(profile, length / side) * side
-            main = analysis.on_photo(max(found, key=lambda piece: piece.values.sum()).box)
-            if main.size[axis] <= length:  # Never cut the main subject for a lesser one's sake.
-                start = _holding(start, length, main, axis)
-        if keep:
-            if keep.size[axis] > length:
-                needed = "x".join(map(str, keep.size))
-                raise OptionError(f"keep: {needed} does not fit in the {size[0]}x{size[1]} box")
-            start = _holding(start, length, keep, axis)
-        starts.append(int(min(max(start, 0), side - length)))
+        if keep and keep.size[axis] > length:
+            wanted = "x".join(map(str, keep.size))
+            raise OptionError(f"keep: {wanted} does not fit in the {size[0]}x{size[1]} box")
+        if length >= side:
+            starts.append((side - length) // 2)
+            continue
+        first, last = (max(0, keep[axis + 2] - length), keep[axis]) if keep else (0, side)
+        scores = position_scores(analysis, size, axis, held)
+        starts.append(first + int(scores[first : last + 1].argmax()))
     return Box(starts[0], starts[1], starts[0] + size[0], starts[1] + size[1])
 
 
-def scaled_within(photo: Size, shape: tuple[float, float], scale: float = math.inf) -> Size:
+def kept(analysis: Analysis, box: Box) -> float:
+    """Return the share of the subject that is inside ``box``; 1 if there is no subject."""
+    inside = analysis.segmentation.inside
+    whole = np.count_nonzero(inside)
+    part = np.count_nonzero(inside[on_working(analysis, box).window])
+    return round(float(part / whole), 4) if whole else 1.0
+
+
+def scaled_within(photo: Size, shape: Shape, scale: float = math.inf) -> Size:
     """``shape`` times ``scale`` in whole pixels, but no larger than fits in the photo."""
     scale = min(scale, *np.divide(photo, shape))
     width, height = (min(n, max(1, round(k * scale))) for k, n in zip(shape, photo, strict=True))
     return width, height
 
 
-def favouring_top(values: Floats, strength: float) -> Floats:
-    """Fade ``values`` by e^−``strength`` from the top to the bottom."""
-    return values * np.exp(np.linspace(0, -strength, len(values), dtype=np.float32))[:, None]
+def covering(size: Sequence[float], shape: Shape) -> Size:
+    """The smallest size of this ``shape`` that holds ``size``, in whole pixels."""
+    scale = max(size[0] / shape[0], size[1] / shape[1])
+    return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
-def _holding(start: float, length: int, box: Box, axis: int) -> float:
-    """The nearest start from which ``length`` covers ``box``."""
-    return min(max(start, box[axis + 2] - length), box[axis])
-
-
-def _union(boxes: Sequence[Box]) -> Box:
-    left, top, right, bottom = zip(*boxes, strict=True)
-    return Box(min(left), min(top), max(right), max(bottom))
-
-
-def _columns(analysis: Analysis, found: list[Piece], share: float) -> Floats:
-    """How much each column matters: its saliency, with a little more for high parts like heads."""
-    profile = np.zeros(analysis.working.shape[1])
-    for piece in found:
-        profile[piece.box.window[1]] += favouring_top(piece.values, 0.7).sum(axis=0)
-    return profile
-
-
-def _rows(analysis: Analysis, found: list[Piece], share: float) -> Floats:
-    """How much each row matters. A head is narrow but tells most, and needs room above it."""
-    profile = np.zeros(analysis.working.shape[0])
-    reach = 1 + round(_HEADROOM * share * len(profile))
-    for piece in found:
-        widths = np.zeros_like(profile)
-        widths[piece.box.window[0]] = piece.values.sum(axis=1)
-        # Each row stands in for the widest of those just below it.
-        widths = cv2.dilate(widths[:, None], np.ones((2 * reach, 1)), anchor=(0, 0))[:, 0]
-        widths[: max(0, piece.box.top - reach)] = 0
-        depth = (np.arange(len(profile)) - piece.box.top).clip(min=0) / piece.box.size[1]
-        # Falls to a third within the crop's own height, however small a part of the subject it is.
-        rate = max(3, 1.1 * piece.box.size[1] / (share * len(profile)))
-        weights = np.sqrt(widths) * np.exp(-rate * depth)
-        profile += weights * piece.values.sum() / weights.sum()
-    return profile
-
-
-def _best_start(profile: Floats, share: float) -> float:
-    """Where a window over ``share`` of ``profile`` holds most: the middle of any such stretch."""
-    length = max(1, round(share * len(profile)))
-    held = np.convolve(profile, np.ones(length))  # Entry i is the window that ends at i.
-    best = int(held.argmax())
-    worse = np.flatnonzero(np.r_[True, held < 0.999 * held[best], True]) - 1
-    middle = (worse[worse < best].max() + worse[worse > best].min()) / 2
-    return (middle + 1 - length) / len(profile)
+def _everything(analysis: Analysis, held: Sequence[Head]) -> Box | None:
+    """The box around the subject and the main heads."""
+    edges = (np.clip(head.whole, 0, analysis.size * 2) for head in held if head.weight > 0.4)
+    boxes = [Box(*map(round, each.tolist())) for each in edges]
+    if subject := subject_box(analysis):
+        boxes.append(subject)
+    return union(boxes) if boxes else None

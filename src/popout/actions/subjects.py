@@ -10,10 +10,13 @@ import numpy as np
 
 from popout._types import Box, Size
 from popout.actions.base import Action, Data
-from popout.actions.framing import favouring_top
+from popout.actions.outlines import favouring_top
 from popout.analysis import Analysis
 from popout.analysis.segmentation import Piece
-from popout.image.resample import size_of
+from popout.analysis.working import working_copy
+from popout.detectors.base import WORKING_AREA
+from popout.detectors.faces import Face, sure_faces
+from popout.image.resample import fit_area, size_of
 
 
 class Subject(NamedTuple):
@@ -29,25 +32,38 @@ class Subject(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class SubjectList(Data):
-    """A photo's size, the analysis's confidence, and the subjects, best first."""
+    """A photo's size, the analysis's confidence, the subjects, best first, and the faces."""
 
     size: Size
     confidence: float
     subjects: list[Subject]
+    faces: list[Face]
 
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {"subjects": [subject._asdict() for subject in self.subjects]}
+        return vars(self) | {
+            "subjects": [subject._asdict() for subject in self.subjects],
+            "faces": [face._asdict() for face in self.faces],
+        }
 
 
 class ListSubjects(Action):
-    """List each separate object's box, focal point, area and score, best first."""
+    """List each separate object's box, focal point, area and score, and the faces."""
 
     @property
     def gives(self) -> Literal["data"]:
         return "data"
 
     def results(self, analysis: Analysis) -> list[SubjectList]:
-        return [SubjectList(analysis.size, round(analysis.confidence, 4), subjects(analysis))]
+        confidence = round(analysis.confidence, 4)
+        return [SubjectList(analysis.size, confidence, subjects(analysis), faces(analysis))]
+
+
+def faces(analysis: Analysis) -> list[Face]:
+    """Return the sure faces, largest first, by a closer look than a crop takes."""
+    rgb = analysis.working
+    if size_of(rgb) != fit_area(analysis.size, WORKING_AREA):  # The method wanted another size.
+        rgb = working_copy(analysis.source).rgb
+    return sure_faces(rgb, analysis.size)
 
 
 def subjects(analysis: Analysis) -> list[Subject]:

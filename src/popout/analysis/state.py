@@ -17,6 +17,7 @@ from popout.analysis.hints import Hint, HintLike
 from popout.analysis.marks import Marks
 from popout.analysis.options import AnalysisOptions
 from popout.analysis.segmentation import Segmentation
+from popout.detectors.faces import Face, find_faces
 from popout.image.read import Source
 from popout.image.resample import resize, size_of
 from popout.image.write import Picture
@@ -40,12 +41,14 @@ class Analysis:
         The reduced sRGB copy that was analysed.
     content
         The box of ``working`` inside any frame or bars.
+    analysed_size
+        The size in whose pixels the hints and the prior are. Only a preview has another.
     """
 
     def __init__(self, source: Source, options: AnalysisOptions, findings: Findings) -> None:
         self.source, self.options, self.findings = source, options, findings
         self.working: Pixels = findings.working.rgb
-        self.content = findings.content
+        self.content, self.analysed_size = findings.content, source.size
         self.detection = findings.detection
         self._ready_map = options.ready_map
         if options.hints:
@@ -114,6 +117,11 @@ class Analysis:
             return matting.supplied_matte(photo, ready)
         return matting.matte(photo, self.finest_map, self.threshold, tidy=ready is None)
 
+    @lazy
+    def faces(self) -> list[Face]:
+        """The faces that crops go by: a quicker look than ``popout.faces``, with faint ones too."""
+        return find_faces(self.working, self.size)
+
     @property
     def empty(self) -> bool:
         """Whether nothing stands out."""
@@ -144,6 +152,7 @@ class Analysis:
         """Return this analysis for the same photo at another size, to act on for a preview."""
         moved = copy.copy(self)
         vars(moved).pop("matte", None)
+        vars(moved).pop("faces", None)
         moved.source = source
         if self._ready_map is not None and size_of(self._ready_map) == self.size:
             moved._ready_map = resize(self._ready_map, source.size)

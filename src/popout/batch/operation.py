@@ -12,6 +12,7 @@ import numpy as np
 import popout
 from popout import runner
 from popout.actions import configure
+from popout.actions.crop import least_kept
 from popout.analysis import AnalysisOptions, detect
 from popout.batch.fingerprints import fingerprint
 from popout.delivery import encoding
@@ -31,6 +32,8 @@ class Encoded(NamedTuple):
     """One for each of the operation's labels."""
     confidence: float
     notes: tuple[str, ...]
+    kept: float | None = None
+    """The share of the subject in the poorest crop."""
 
 
 class Operation:
@@ -131,11 +134,12 @@ class Operation:
                 )
             source = first_frame(source)
         analysis = detect(source, options)
-        files = [encoding.encode(made, format, self._quality) for made in action.results(analysis)]
+        results = action.results(analysis)
+        files = [encoding.encode(made, format, self._quality) for made in results]
         notes = ["nothing stands out"] if analysis.empty else []
         if source.frames > 1:
             notes.append(f"only the primary one of its {source.frames} frames was used")
-        return Encoded(files, round(analysis.confidence, 4), tuple(notes))
+        return Encoded(files, round(analysis.confidence, 4), tuple(notes), least_kept(results))
 
 
 def _folder(value: object) -> str | None:

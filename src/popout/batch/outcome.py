@@ -22,6 +22,8 @@ class Outcome:
     notes: tuple[str, ...] = ()
     results: tuple[bytes, ...] = ()
     """The encoded results, if the job has no output."""
+    kept: float | None = None
+    """For a photo's crops, 0..1: the share of the subject in the poorest of them."""
 
     def as_json(self) -> str:
         """One line of the log."""

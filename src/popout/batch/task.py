@@ -79,17 +79,19 @@ class Worker:
         ready_map = None
         if task.ready_map and map_file is not None:
             ready_map = self.operation.open_map(map_file, public(task.ready_map))
-        files, confidence, notes = self.operation.perform(
+        files, confidence, notes, kept = self.operation.perform(
             data, name, task.format, ready_map, format_named=task.format_named
         )
         if not destinations:
-            return Outcome(name, "done", (), confidence, notes=notes, results=tuple(files))
+            return Outcome(
+                name, "done", (), confidence, notes=notes, results=tuple(files), kept=kept
+            )
         for destination, file in zip(destinations, files, strict=True):
             if not self.overwrite and destination.record and not destination.record.action:
                 _refuse_another_kind(destination, file)
         for destination, file in zip(destinations, files, strict=True):
-            destination.write(file, confidence)
-        return Outcome(name, "done", outputs, confidence, notes=notes)
+            destination.write(file, confidence, kept)
+        return Outcome(name, "done", outputs, confidence, notes=notes, kept=kept)
 
     def _destinations(self, task: Task, map_file: bytes | None) -> list[Destination]:
         if not task.outputs:
@@ -113,9 +115,8 @@ class Worker:
             for destination in destinations:
                 destination.refresh_record()
         record, outputs = destinations[0].record, tuple(map(public, task.outputs))
-        return Outcome(
-            public(task.input), "skipped", outputs, record.confidence if record else None
-        )
+        confidence, kept = (record.confidence, record.kept) if record else (None, None)
+        return Outcome(public(task.input), "skipped", outputs, confidence, kept=kept)
 
 
 def _refuse_another_kind(destination: Destination, coming: bytes) -> None:

@@ -106,7 +106,7 @@ class Destination:
         self.origin = dataclasses.replace(self.origin, input_digest=old.input_digest)
         if old.is_from(self.origin, self.place):
             with contextlib.suppress(StorageError):  # A finished job may have been made read-only.
-                record = self._record(old.size, old.digest, old.confidence)
+                record = self._record(old.size, old.digest, old.confidence, old.kept)
                 self._keep(record, Path(self.place))
 
     def check(self) -> None:
@@ -115,29 +115,31 @@ class Destination:
         if not self._is_stream():
             store(self.place).check_writable(self.place)
 
-    def write(self, data: bytes, confidence: float | None = None) -> None:
+    def write(
+        self, data: bytes, confidence: float | None = None, kept: float | None = None
+    ) -> None:
         """Write the result whole, or leave what was there."""
         files = store(self.place)
         if self._is_stream():
             files.write(self.place, data)
         elif self._in_batch or is_url(self.place):
             with contextlib.ExitStack() as undo:
-                self._announce(len(data), digest(data), confidence, None, undo)
+                self._announce(len(data), digest(data), confidence, kept, None, undo)
                 files.write(self.place, data)
                 undo.pop_all()
         else:
-            with self.writing(confidence) as partial:
+            with self.writing(confidence, kept) as partial:
                 partial.write_bytes(data)
 
     @contextlib.contextmanager
-    def writing(self, confidence: float | None = None) -> Iterator[Path]:
+    def writing(self, confidence: float | None = None, kept: float | None = None) -> Iterator[Path]:
         """Yield a temporary file with the same extension, delivered if the block succeeds."""
         with contextlib.ExitStack() as undo:
             with store(self.place).writing(self.place) as partial:
                 yield partial
                 if not self._is_stream():
                     made = Local().digest(str(partial))
-                    self._announce(partial.stat().st_size, made, confidence, partial, undo)
+                    self._announce(partial.stat().st_size, made, confidence, kept, partial, undo)
             undo.pop_all()
 
     def _announce(
@@ -145,20 +147,24 @@ class Destination:
         size: int,
         made: str,
         confidence: float | None,
+        kept: float | None,
         holder: Path | None,
         undo: contextlib.ExitStack,
     ) -> None:
         """Write the record of a coming file, unless another has taken the place meanwhile."""
         self._look()
         self._check_rule()
-        record = dataclasses.replace(self._record(size, made, confidence), replaced=self._present())
-        if (kept := self._keep(record, holder)) and self._info is None:
-            undo.callback(_discard, kept)
+        record = self._record(size, made, confidence, kept)
+        record = dataclasses.replace(record, replaced=self._present())
+        if (written := self._keep(record, holder)) and self._info is None:
+            undo.callback(_discard, written)
 
-    def _record(self, size: int, made: str, confidence: float | None) -> Record:
+    def _record(self, size: int, made: str, confidence: float | None, kept: float | None) -> Record:
         fields: dict[str, Any] = vars(self.origin) | {"input": public(self.origin.input)}
         way = records.relative(self.origin.input, self.place)
-        return Record(**fields, confidence=confidence, size=size, digest=made, relative_input=way)
+        return Record(
+            **fields, confidence=confidence, kept=kept, size=size, digest=made, relative_input=way
+        )
 
     def _keep(self, record: Record, holder: Path | None) -> str | None:
         return records.write(self.place, record, None if self._in_batch else holder)

@@ -1,7 +1,7 @@
 """The record of each output, which says what it was made from.
 
 A record is one JSON object with the fields of :class:`Record`. Format version 1 lacks ``action``,
-``input`` and ``relative_input``.
+``input``, ``relative_input`` and ``kept``.
 
 It is kept in one of three ways. A hidden file beside the output travels with a folder, so batches
 use that. A lone output holds its record in an extended attribute or, where there are none, has it
@@ -59,6 +59,8 @@ class Record:
     input: str = ""
     relative_input: str = ""
     """The input as seen from the output's folder, which holds when both are moved together."""
+    kept: float | None = None
+    """The share of the subject in the poorest of the photo's crops."""
     format: int = FORMAT_VERSION
 
     def encode(self) -> bytes:

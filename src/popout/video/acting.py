@@ -16,6 +16,7 @@ from popout.actions import Action, Carve, Crop, Cutout, Data
 from popout.actions.carve import Progress
 from popout.actions.crop import CropBox, CropBoxes
 from popout.analysis import Analysis, AnalysisOptions, detect
+from popout.errors import OptionError
 from popout.image.resample import resize_finely, size_of
 from popout.image.write import Picture
 from popout.video import reframing
@@ -44,6 +45,10 @@ class Performance:
         options: AnalysisOptions,
         progress: Progress | None = None,
     ) -> None:
+        if isinstance(action, Crop) and action.pads:
+            if action.fit:
+                raise OptionError("fit: only a still photo can be padded")
+            action = action.replace(fit="crop")
         action.check_sizes(footage.size, options.max_pixels)
         self.footage, self.action, self._options = footage, action, options
         self._report, self._read = progress or (lambda *_: None), 0

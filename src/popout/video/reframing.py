@@ -66,7 +66,7 @@ def _track(
     telling = [each for each in views if each.held.any()] or views
     by_size = sorted((each.best[which] for each in telling), key=lambda best: best.box.size)
     widest = by_size[round(0.9 * (len(by_size) - 1))]
-    resized = which < len(set(crop.size))
+    resized = list(crop.targets(frame).values())[which][1] is not None
     width, height = (n if resized else n - n % step or n for n in widest.box.size)
     starts = np.zeros((2, len(times)), int)
     for shot, (axis, length) in itertools.product(_shots(views), enumerate((width, height))):
@@ -80,9 +80,18 @@ def _track(
         looked, spacing = np.array([each.time for each in shot]), places[1] - places[0]
         found = camera.path(costs, looked, times[span], spacing / length)
         starts[axis, span] = np.rint(low + found * spacing)
-    for left, top in map(np.ndarray.tolist, starts.T):
+    latest = np.searchsorted([each.number for each in views], range(len(times)), "right") - 1
+    for (left, top), look in zip(starts.T.tolist(), latest.clip(min=0), strict=True):
         box = Box(left, top, left + width, top + height)
-        yield CropBox(widest.size if resized else box.size, box)
+        yield CropBox(widest.size if resized else box.size, box, _kept(views[look], box, frame))
+
+
+def _kept(view: View, box: Box, frame: Size) -> float:
+    """About what share of the subject ``box`` holds, by its columns and its rows."""
+    if not view.held.any():
+        return 1.0
+    ends = [np.interp(box[k::2], np.linspace(0, frame[k], _PLACES), view.held[k]) for k in (0, 1)]
+    return round(float(np.diff(ends).prod()), 4)
 
 
 def _shots(views: Iterable[View]) -> list[list[View]]:

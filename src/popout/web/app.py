@@ -31,6 +31,7 @@ _EXPOSED_HEADERS = (
     "ETag",
     "Popout-Size",
     "Popout-Confidence",
+    "Popout-Kept",
     "Popout-Stages",
     "Popout-Photo",
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from popout._options import Option, assignments, choice, parsed
 from popout.actions import Action, Carve, ResultSize, configure
+from popout.actions.crop import least_kept
 from popout.actions.maps import stage_names
 from popout.analysis import Analysis, AnalysisOptions, detect, group_hints, marks
 from popout.delivery import encoding
@@ -35,6 +36,7 @@ class Output(NamedTuple):
     files: dict[str, bytes]
     confidence: float
     stages: list[str]
+    kept: float | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -119,6 +121,7 @@ class Job:
             dict(zip(action.labels(), files, strict=True)),
             analysis.confidence,
             stage_names(analysis),
+            least_kept(results),
         )
 
     def _takes_every_frame(self, photo: Photo, format: str) -> bool:
