@@ -169,6 +169,16 @@ def test_a_method_with_a_backbone_is_adapted_without_storing_it(tmp_path, monkey
     assert (loaded.backbones, len(loaded.networks), hub.downloads) == ((hubs.TINY,), 2, 1)
 
 
+def test_a_network_that_gives_nan_is_refused(tmp_path):
+    graph = onnx.load(guided.SHIPPED)
+    name = next(node.input[1] for node in graph.graph.node if node.op_type == "Conv")
+    tensor = next(tensor for tensor in graph.graph.initializer if tensor.name == name)
+    tensor.CopyFrom(onnx.numpy_helper.from_array(np.full(tensor.dims, np.nan, np.float32), name))
+    onnx.save(graph, tmp_path / "nan.onnx")
+    with pytest.raises(popout.DataError, match=r"nan\.onnx: .*NaN"):
+        train(write(tmp_path / "set", [photo(0)]), method=tmp_path / "nan.onnx", set_aside=0)
+
+
 def test_the_head_is_a_perceptron_on_the_pixels_that_training_samples(trained):
     rgb, head = photo(0)[0], trained.detector.head
     planes = cues(rgb, [network.run(rgb) for network in trained.detector.networks])

@@ -15,6 +15,7 @@ from popout.analysis.working import working_copy
 from popout.datasets import Sample
 from popout.detectors import Detector
 from popout.detectors.adapted.cues import GRID, Frozen, cues
+from popout.errors import ModelError
 from popout.image.resample import resize, size_of
 from popout.training.examples import photo_and_mask
 
@@ -58,6 +59,9 @@ class PixelSampler:
             seen = np.ascontiguousarray(rgb[:, ::step])
             with one_blas_thread:
                 outputs = [[out[:, ::step] for out in n.run(seen)] for n in self.networks]
+            for network, own in zip(self.networks, outputs, strict=True):
+                if not all(np.isfinite(out).all() for out in own):
+                    raise ModelError(f"{network.model.name}: not a usable model: it gives NaN")
             planes = cues(rgb, outputs)
             chances = _interest(truth, planes[0][..., 0] > 0)
             chosen = random.choice(GRID * GRID, self.count, p=chances)
