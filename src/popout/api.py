@@ -160,7 +160,12 @@ def cutout(
     trim: bool = False,
     size: Size | None = None,
     margin: int | str | None = None,
+    align: str = "centre",
+    baseline: int | str | None = None,
     background: Sequence[int] | Readable | None = None,
+    shadow: Literal["contact", "drop", "original"] | None = None,
+    shadow_strength: float = 1.0,
+    shadow_size: float = 1.0,
     method: Method | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
@@ -178,11 +183,18 @@ def cutout(
     trim
         Cut away the empty part around the subject.
     size
-        Centre the subject on a canvas of this size, scaled to fit.
+        Put the subject on a canvas of this size, scaled to fit.
     margin
         Trim, leaving this room around the subject: pixels, or text such as ``"5%"``.
+    align, baseline
+        Where on the canvas the subject goes, such as ``"bottom"`` or ``"top-left"``; and how far
+        above the canvas's lower edge it stands, written as a margin is.
     background
         A colour, which may have alpha; ``"blur"``; or a picture.
+    shadow
+        One on the ground, one behind the subject, or the photo's own on a plain backdrop.
+    shadow_strength, shadow_size
+        How dark it is, from 0 to 2; and how far a drawn one spreads, from 0.25 to 4.
     """
     action, analysis = _prepared(Cutout, locals())
     rgb = action.results(analysis)[0].srgb()
