@@ -20,7 +20,7 @@ _MOST_AHEAD = 16
 
 
 class Valued(NamedTuple, Generic[Extra]):
-    """A look with a map of it, and whatever else travels with them."""
+    """A look with a map of it, which may have several planes, and whatever else travels with them."""
 
     look: Look
     values: Map
@@ -30,8 +30,8 @@ class Valued(NamedTuple, Generic[Extra]):
 class _Sums(NamedTuple):
     """A weighted sum of maps, and the sum of the weights, at some time."""
 
-    total: Floats
-    weight: Floats
+    planes: Floats
+    """(h, w, planes + 1), with the weights last."""
     time: float
 
 
@@ -65,8 +65,8 @@ def _finished(
     for position, (item, past) in reversed(list(enumerate(waiting))):
         later = _carried(future, item, item.look.forth, memory)
         if position < ready:
-            mean = np.divide(past.total + later.total, past.weight + later.weight, dtype=np.float32)
-            done.append(item._replace(values=mean))
+            *totals, weight = cv2.split(past.planes + later.planes)
+            done.append(item._replace(values=cv2.merge([total / weight for total in totals])))
         future = _with(item, later)
     return done[::-1]
 
@@ -74,11 +74,14 @@ def _finished(
 def _carried(sums: _Sums | None, item: Valued[Extra], flow: Flow | None, memory: float) -> _Sums:
     time = item.look.time
     if sums is None or flow is None:
-        return _Sums(np.zeros_like(item.values), np.zeros_like(item.values), time)
+        return _Sums(np.zeros_like(_weighted(item.values)), time)
     kept = resize(flow.trust() * math.exp(-abs(time - sums.time) / memory), size_of(item.values))
-    total, weight = cv2.split(flow.fetch(cv2.merge([sums.total, sums.weight])))
-    return _Sums(total * kept, weight * kept, time)
+    return _Sums(flow.fetch(sums.planes) * cv2.merge([kept] * sums.planes.shape[2]), time)
 
 
 def _with(item: Valued[Extra], sums: _Sums) -> _Sums:
-    return _Sums(sums.total + item.values, sums.weight + 1, sums.time)
+    return _Sums(sums.planes + _weighted(item.values), sums.time)
+
+
+def _weighted(values: Map) -> Floats:
+    return cv2.merge([*cv2.split(values), np.ones(values.shape[:2], np.float32)])

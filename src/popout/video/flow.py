@@ -27,6 +27,8 @@ class Flow:
 
     Attributes
     ----------
+    here, there
+        The two frames in grey.
     shifts
         (h, w, 2): x and y, in pixels of the grey copies.
     mismatch
@@ -37,6 +39,7 @@ class Flow:
         search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         search.setFinestScale(0)
         search.setVariationalRefinementIterations(0)
+        self.here, self.there = here, there
         self.shifts: Floats = search.calc(here, there, None)
         self.mismatch: Bytes = cv2.absdiff(here, self.fetch(there))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable, Iterator
 
-from popout._types import Size
+from popout._types import Bytes, Size
 from popout.analysis.working import WorkingCopy, working_copy
 from popout.image.read import Source
 from popout.image.resample import fit_area
@@ -22,6 +22,7 @@ class Look:
     time: float
     source: Source
     working: WorkingCopy
+    grey: Bytes
     back: Flow | None = None
     """To the look before; None at the start of a shot."""
     forth: Flow | None = None
@@ -30,16 +31,16 @@ class Look:
 
 def looks(frames: Iterable[Frame], size: Size, area: int, interval: float = 0) -> Iterator[Look]:
     """Look at a frame every ``interval`` seconds, and at the first and the last of each shot."""
-    held, held_grey = None, None
+    held = None
     for number, frame, starts_shot in _chosen(frames, size, interval):
         small = frame.reduced(fit_area(size, area))
-        look = Look(number, frame.time, Thumbnail(small, size), working_copy(small, area))
-        shades = grey(look.working.rgb)
-        if held is not None and held_grey is not None:
+        working = working_copy(small, area)
+        look = Look(number, frame.time, Thumbnail(small, size), working, grey(working.rgb))
+        if held is not None:
             if not starts_shot:
-                look.back, held.forth = Flow(shades, held_grey), Flow(held_grey, shades)
+                look.back, held.forth = Flow(look.grey, held.grey), Flow(held.grey, look.grey)
             yield held
-        held, held_grey = look, shades
+        held = look
     if held is not None:
         yield held
 

@@ -5,34 +5,74 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable, Iterator
 
+import cv2
+
 from popout._types import Size
 from popout.analysis import Analysis, AnalysisOptions
-from popout.analysis.findings import Findings, find
+from popout.analysis.findings import find
 from popout.detectors.base import WORKING_AREA
+from popout.image.resample import resize, size_of
 from popout.video.averaging import Valued, averaged
+from popout.video.evidence import chances
+from popout.video.following import Follower
 from popout.video.footage import Frame
 from popout.video.looks import Look, looks
+from popout.video.motion import movement
+from popout.video.movers import with_motion
 
-_MEMORY = 0.2
-"""Seconds over which maps are averaged."""
+_MEMORY = 0.3
+"""Seconds over which evidence and maps are averaged."""
 
 
 def track(
     frames: Iterable[Frame], size: Size, options: AnalysisOptions, interval: float = 0
 ) -> Iterator[tuple[Look, Analysis]]:
-    """Analyse a frame every ``interval`` seconds. Each analysis has a thumbnail as its source."""
+    """Analyse a frame every ``interval`` seconds. Each analysis has a thumbnail as its source.
+
+    Hints are in the pixels of the first frame. Following them takes every frame.
+    """
     if options.ready_map is not None:  # It stands for every frame, as it is.
         for look in looks(frames, size, WORKING_AREA, interval):
-            yield look, Analysis(look.source, options, find(look.source, options, look.working))
+            yield look, _analysis(look, options)
         return
-    seen = looks(frames, size, options.detector.working_area, interval)
+    seen = looks(frames, size, options.detector.working_area, 0 if options.hints else interval)
+    yield from steadied(seen, options)
+
+
+def steadied(seen: Iterable[Look], options: AnalysisOptions) -> Iterator[tuple[Look, Analysis]]:
+    """Detect, weigh motion and hints, and average over time."""
     plain = dataclasses.replace(options, hints=())
-    for look, values, findings in averaged(_detected(seen, options), _MEMORY):
-        detection = dataclasses.replace(findings.detection, map=values[findings.content.window])
-        yield look, Analysis(look.source, plain, dataclasses.replace(findings, detection=detection))
+    evidence = averaged((_evidence(look, _analysis(look, plain)) for look in seen), _MEMORY)
+    for look, values, alone in averaged(_decided(evidence, options), _MEMORY):
+        found = values[alone.content.window].clip(0, 1)
+        detection = dataclasses.replace(alone.detection, map=found, probability=True)
+        findings = dataclasses.replace(alone.findings, detection=detection)
+        yield look, Analysis(look.source, plain, findings)
 
 
-def _detected(seen: Iterable[Look], options: AnalysisOptions) -> Iterator[Valued[Findings]]:
-    for look in seen:
-        findings = find(look.source, options, look.working)
-        yield Valued(look, Analysis(look.source, options, findings).working_map, findings)
+def _analysis(look: Look, options: AnalysisOptions) -> Analysis:
+    return Analysis(look.source, options, find(look.source, options, look.working))
+
+
+def _evidence(look: Look, alone: Analysis) -> Valued[Analysis]:
+    """Two small planes: what moves, and what the method finds."""
+    found = resize(chances(alone), size_of(look.grey))
+    return Valued(look, cv2.merge([movement(look, found), found]), alone)
+
+
+def _decided(
+    evidence: Iterable[Valued[Analysis]], options: AnalysisOptions
+) -> Iterator[Valued[Analysis]]:
+    follower = None
+    for look, planes, alone in evidence:
+        if look.number == 0 and options.hints:
+            hinted = Analysis(look.source, options, alone.findings)
+            follower, values = Follower(alone, hinted), chances(hinted)
+        elif follower and look.back:
+            values = follower.advance(alone, look.back)
+            values = chances(alone) * (1 - values) if follower.subtracts else values
+        elif options.prior is not None or options.refine:  # The user has said what matters.
+            follower, values = None, chances(alone)
+        else:
+            follower, values = None, with_motion(alone, *cv2.split(planes))
+        yield Valued(look, values, alone)

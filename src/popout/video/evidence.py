@@ -1,0 +1,77 @@
+"""Two ways to weigh a guess at where the subject is: a closer look, and ranking."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from popout._threads import one_blas_thread
+from popout._types import Bools, Box, Map
+from popout.analysis import Analysis, AnalysisOptions, detect
+from popout.detectors.superpixel_graph import SUPERPIXELS, SuperpixelGraph
+from popout.graph import Graph, Ranker, distances
+from popout.image.colour import lab_planes
+from popout.image.read import Source
+
+_ROOM, _LEAST_ROOM = 0.25, 12
+"""Around a closer look: a share of the thing's longer side, and pixels of the working copy."""
+_FEATURES, _SCORE = 0.2, 0.25
+"""The differences in the network's features and in the map that weaken an edge to 1/e."""
+
+
+def chances(analysis: Analysis) -> Map:
+    """The working map, bent so that the subject begins at a half whatever the method."""
+    if analysis.threshold == 0.5:
+        return analysis.working_map
+    return ramp(analysis.working_map, (0, analysis.threshold, 1), (0, 0.5, 1))
+
+
+def ramp(values: Map, ends: tuple[float, ...], levels: tuple[float, ...] = (0, 1)) -> Map:
+    """Interpolate linearly, and level off beyond the ``ends``."""
+    return np.interp(values, ends, levels).astype(np.float32)
+
+
+def overlap(first: Map, second: Map) -> float:
+    """Soft IoU."""
+    return float(np.minimum(first, second).sum() / (np.maximum(first, second).sum() + 1e-6))
+
+
+def closer_look(analysis: Analysis, thing: Bools) -> tuple[Map, Box]:
+    """The method's map of only the surroundings of ``thing``, 0 elsewhere, and their box.
+
+    There the thing has no rivals, and the network sees it larger.
+    """
+    left, top, width, height = cv2.boundingRect(thing.view(np.uint8))
+    room = _LEAST_ROOM + int(_ROOM * max(width, height))
+    box = Box(max(0, left - room), max(0, top - room), left + width + room, top + height + room)
+    options = AnalysisOptions(method=analysis.options.detector)
+    seen = np.zeros(thing.shape, np.float32)
+    seen[box.window] = chances(detect(Source(analysis.working[box.window]), options))
+    return seen, box
+
+
+def support(
+    analysis: Analysis, things: Map, wanted: Map, unwanted: Map, hold: float, colour: float
+) -> Map:
+    """Rank superpixels: the chance that a walk within ``things`` ends on a ``wanted`` query.
+
+    ``hold`` is the odds that it ends at a query of either kind, and ``colour`` the difference in
+    Lab that weakens an edge to 1/e.
+    """
+    window, detection = analysis.content.window, analysis.detection
+    regions, _, edges, by_colour, by_features = detection.graph or SuperpixelGraph.measure(
+        lab_planes(analysis.findings.working.part(analysis.content)),
+        detection.regions or SUPERPIXELS,
+        detection.features,
+    )
+    inside, good, bad = (
+        regions.means(np.ascontiguousarray(each[window])) for each in (things, wanted, unwanted)
+    )
+    unlike = by_colour / colour + by_features / _FEATURES + distances(inside, edges) / _SCORE
+    graph = Graph(regions.count, edges, np.exp(-unlike).clip(min=1e-8))
+    firmness = hold * graph.degrees()
+    with one_blas_thread:
+        ranked = Ranker(graph, 1, anchors=firmness * (good + bad + 0.01)).rank(firmness * good)
+    painted = np.zeros_like(things)
+    painted[window] = regions.paint(ranked.clip(0, 1))
+    return painted
