@@ -13,6 +13,8 @@ from popout.analysis import AnalysisOptions
 from popout.cli import main
 from popout.detectors import registry
 from tests.scenes import disc, encoded, scene
+from tests.video import clips
+from tests.video.films import rolling
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,6 +33,7 @@ def desk(tmp_path, samples, monkeypatch):
     shutil.copy(samples / "coffee.jpg", "photo.jpg")
     shutil.copy(samples / "rocket.jpg", "backdrop.jpg")
     shutil.copytree(samples, "photos")
+    clips.write(Path("clip.mp4"), rolling([60, 64, 68])[0])
     for index in range(12):
         mask = disc(centre=(60 + 3 * index, 60))
         files = {f"ECSSD/images/{index}.jpg": encoded(scene(mask, seed=index), "JPEG")}

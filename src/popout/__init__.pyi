@@ -6,6 +6,7 @@ from . import errors as errors
 from . import evaluation as evaluation
 from . import mil as mil
 from . import training as training
+from . import video as video
 from . import web as web
 from ._types import Box as Box
 from .actions.subjects import Subject as Subject

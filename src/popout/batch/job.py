@@ -23,7 +23,10 @@ from popout.delivery.places import STANDARD_STREAM, Place, bare, is_pattern, is_
 from popout.delivery.stores import store
 from popout.errors import OptionError, StorageError
 from popout.image import formats
+from popout.video.formats import MUXERS
 
+_KINDS = formats.WRITABLE | MUXERS
+"""The format that each extension stands for."""
 _OUTAGES = 3
 """So many photos in a row that meet a full or unreachable store end the job."""
 
@@ -41,6 +44,8 @@ class Job:
         A folder or, for one photo, a file. Without it, each outcome holds its encoded results.
     format, quality
         The extension to write, and 1 to 100 for the lossy formats.
+    clips
+        Also take the clips in folders. A clip that is named is always taken.
     overwrite
         Also replace files that are not this action's results for these photos.
     dry_run
@@ -67,6 +72,7 @@ class Job:
         *,
         format: str | None = None,
         quality: int | None = None,
+        clips: bool = False,
         overwrite: bool = False,
         dry_run: bool = False,
         jobs: int | None = None,
@@ -79,7 +85,7 @@ class Job:
         self._inputs = map(os.fspath, places)
         self._output = None if output is None else os.fspath(output)
         self._format = format and format.lower().lstrip(".")
-        self._jobs, self._scheduler = jobs, scheduler
+        self._clips, self._jobs, self._scheduler = clips, jobs, scheduler
         self.operation.output_format(self._format, "")
         if not scheduler:  # A cluster's workers may have a device that this machine lacks.
             self.operation.check_device()
@@ -142,11 +148,12 @@ class Job:
                 if output:
                     raise OptionError("output: with a piped photo, name a file such as out.png")
                 return [self._single(first[0], None, "")]
-        elif folder and not to_folder and (info or suffix in formats.WRITABLE):
+        elif folder and not to_folder and (info or suffix in _KINDS):
             raise OptionError(
                 f"output: several photos need a folder, but {public(folder)} names a file"
             )
-        plan = Plan(self.operation, itertools.chain(first, self._inputs), folder, self._format)
+        inputs = itertools.chain(first, self._inputs)
+        plan = Plan(self.operation, inputs, folder, self._format, self._clips)
         stack.enter_context(contextlib.closing(plan))
         return [task._replace(in_batch=False) for task in plan] if alone else plan
 
@@ -156,8 +163,8 @@ class Job:
             if len(self.operation.labels) > 1:
                 raise OptionError(f"output: {output} holds only one picture")
             self._scheduler = None  # Only this process holds the other end.
-            suffix = suffix if suffix in formats.WRITABLE else ""
-        kinds = {formats.WRITABLE.get(name) for name in (suffix, self._format or "")} - {None}
+            suffix = suffix if suffix in _KINDS else ""
+        kinds = {_KINDS.get(name) for name in (suffix, self._format or "")} - {None}
         if len(kinds) > 1:
             raise OptionError(f"format: {self._format} does not match the output's .{suffix}")
         format = self._format or suffix or None

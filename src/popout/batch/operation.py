@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +21,19 @@ from popout.delivery.places import locate
 from popout.delivery.stores import store
 from popout.detectors import needs
 from popout.errors import ImageError
-from popout.image.formats import checked_quality
+from popout.image.formats import checked_quality, holds_frames
 from popout.image.read import Source
 from popout.inference import provider
+from popout.video import opening
+from popout.video.footage import Footage
+from popout.video.formats import names_clip, usual_format
+
+if TYPE_CHECKING:
+    from popout.video.acting import Performance
+
+NOTHING = "nothing stands out"
+_FRAME_BYTES = 150
+"""Roughly the peak memory for each pixel of a frame, most of it the encoder's."""
 
 
 class Encoded(NamedTuple):
@@ -56,7 +67,7 @@ class Operation:
     """
 
     def __init__(self, name: str, options: Mapping[str, Any], quality: int | None) -> None:
-        self.name, self._quality = name, checked_quality(quality)
+        self.name, self.quality = name, checked_quality(quality)
         self._progress = options.get("progress")
         if name != "carve":  # Which reports its seams too.
             options = {key: value for key, value in options.items() if key != "progress"}
@@ -75,7 +86,7 @@ class Operation:
     @functools.cached_property
     def fingerprint(self) -> str:
         """Changes with anything, other than the photo and its map, that changes the results."""
-        return fingerprint((popout.__version__, self._options, self._action, self._quality))
+        return fingerprint((popout.__version__, self._options, self._action, self.quality))
 
     @property
     def needs(self) -> runner.Needs:
@@ -89,57 +100,68 @@ class Operation:
 
     def output_format(self, chosen: str | None, suffix: str) -> str:
         """The extension to write for a photo with this ``suffix``. Refuses an unfit choice."""
+        if not self.gives_json and names_clip(chosen or suffix):
+            return chosen or usual_format(self._action, suffix)
         return encoding.output_format(self._action, chosen, suffix)
 
     def open_map(self, data: bytes, name: str) -> Source:
         """One photo's ready map."""
         return Source(data, name=name, max_pixels=self._options.max_pixels, as_stored=True)
 
-    def perform(
-        self,
-        data: bytes,
-        name: str,
-        format: str | None,
-        ready_map: Source | None = None,
-        *,
-        format_named: bool = True,
-    ) -> Encoded:
-        """Read, analyse, act and encode. No ``format`` leaves it to the action and the photo.
-
-        Unless the user named the format, it must hold all of an animation's frames.
-        """
-        action = self._action
-        options = self._options.replace(saliency=ready_map) if ready_map else self._options
-        source = Source(
-            data,
-            name=name,
-            max_pixels=options.max_pixels,
-            admit=lambda pixels: runner.reserve(pixels * action.bytes_per_pixel),
+    def open(self, file: bytes | Path, name: str) -> Source | Footage:
+        """A picture's bytes, or a local file that may be a clip."""
+        limit, weight = self._options.max_pixels, self._action.bytes_per_pixel
+        if isinstance(file, Path):
+            return opening.open_file(file, name, limit)
+        return Source(
+            file, name=name, max_pixels=limit, admit=lambda pixels: runner.reserve(pixels * weight)
         )
-        format = self.output_format(format, source.suffix)
-        encoding.check_format(action, format, source.size)
-        if source.animated:
-            from popout.video import encoding as frames
-            from popout.video.acting import Performance
-            from popout.video.footage import AnimationFootage, first_frame
 
-            if frames.takes_every_frame(source, action, format):
-                done = Performance(AnimationFootage(source), action, options, self._progress)
-                files = frames.encode(done, format, self._quality)
-                notes = [] if done.confidence else ["nothing stands out"]
-                return Encoded(files, round(done.confidence, 4), tuple(notes))
-            if not (format_named or self.gives_json):
-                raise ImageError(
-                    f"{name}: an animation named as {format}, which holds one frame; give a format"
-                )
-            source = first_frame(source)
-        analysis = detect(source, options)
-        results = action.results(analysis)
-        files = [encoding.encode(made, format, self._quality) for made in results]
-        notes = ["nothing stands out"] if analysis.empty else []
+    def format_for(self, opened: Source | Footage, format: str | None, named: bool) -> str:
+        """The extension to write, once it is known to fit. None leaves it to the action and file.
+
+        Unless the user ``named`` it, it must hold all the frames.
+        """
+        is_picture = isinstance(opened, Source)
+        format = self.output_format(format, opened.suffix if isinstance(opened, Source) else ".mp4")
+        still = isinstance(opened, Source) and not opened.animated
+        if names_clip(format):
+            if still:
+                raise ImageError(f"{opened.name}: a still picture cannot be written as {format}")
+            return format
+        encoding.check_format(self._action, format, opened.size)
+        if not (still or named or self.gives_json or holds_frames(format)):
+            kind = "an animation" if is_picture else "a clip"
+            raise ImageError(
+                f"{opened.name}: {kind} named as {format}, which holds one frame; give a format"
+            )
+        return format
+
+    def perform(self, opened: Source | Footage, format: str, ready_map: Source | None) -> Encoded:
+        """Analyse, act and encode a photo, or the first of some frames."""
+        source = opening.one_frame(opened)
+        analysis = detect(source, self._with_map(ready_map))
+        results = self._action.results(analysis)
+        files = [encoding.encode(made, format, self.quality) for made in results]
+        notes = [NOTHING] if analysis.empty else []
         if source.frames > 1:
             notes.append(f"only the primary one of its {source.frames} frames was used")
         return Encoded(files, round(analysis.confidence, 4), tuple(notes), least_kept(results))
+
+    def on_every_frame(
+        self, opened: Source | Footage, format: str, ready_map: Source | None
+    ) -> Performance | None:
+        """The work on all the frames, not yet begun; None if the result takes only one."""
+        if not opening.takes_every_frame(opened, self._action, format):
+            return None
+        from popout.video.acting import Performance
+
+        footage = opening.every_frame(opened)
+        runner.reserve(footage.size[0] * footage.size[1] * _FRAME_BYTES)
+        return Performance(footage, self._action, self._with_map(ready_map), self._progress)
+
+    def _with_map(self, ready_map: Source | None) -> AnalysisOptions:
+        return self._options.replace(saliency=ready_map) if ready_map else self._options
 
 
 def _folder(value: object) -> str | None:

@@ -32,7 +32,12 @@ class Plan:
     """
 
     def __init__(
-        self, operation: Operation, inputs: Iterable[str], folder: str | None, format: str | None
+        self,
+        operation: Operation,
+        inputs: Iterable[str],
+        folder: str | None,
+        format: str | None,
+        clips: bool = False,
     ) -> None:
         self._operation, self._folder, self._format = operation, folder, format
         self._list = sqlite3.connect("", check_same_thread=False)
@@ -40,7 +45,7 @@ class Plan:
             "CREATE TABLE photos (key BLOB PRIMARY KEY, place BLOB, refusal BLOB,"
             " suspect_under BLOB, identity BLOB, name BLOB, folded BLOB, stem BLOB, form INTEGER)"
         )
-        search = Search(folder)
+        search = Search(folder, clips)
         self._list.executemany(
             "INSERT INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (key) DO UPDATE"
             " SET suspect_under = min(suspect_under, excluded.suspect_under)",

@@ -16,6 +16,7 @@ from popout.delivery.records import hidden_file
 from popout.delivery.stores import store
 from popout.errors import StorageError
 from popout.image import formats
+from popout.video.formats import names_clip
 
 _TYPOS = 3
 """More remote inputs in a row than this that cannot be found are no slip of the keyboard."""
@@ -34,6 +35,8 @@ class Found(NamedTuple):
 class Search:
     """Expands inputs, passing over what lies in the ``output`` folder.
 
+    Folders give their clips only with ``clips``; globs, also if they end in a clip's extension.
+
     Attributes
     ----------
     root
@@ -42,7 +45,8 @@ class Search:
         How many files were not named as pictures.
     """
 
-    def __init__(self, output: str | None) -> None:
+    def __init__(self, output: str | None, clips: bool = False) -> None:
+        self._clips = clips
         self._output = store(output).real(output) if output else None
         self._misses = 0
         self.root: list[str] | None = None
@@ -51,7 +55,7 @@ class Search:
     def expand(self, given: str) -> Iterator[Found]:
         """Yield the photos of a file, a folder or a glob."""
         place, pattern = locate(given), is_pattern(given)
-        if is_url(place) and not pattern and (is_web(place) or _is_picture(place)):
+        if is_url(place) and not pattern and (is_web(place) or _is_wanted(place, True)):
             yield self._remote_file(place)
             return
         try:
@@ -106,7 +110,7 @@ class Search:
             enter=lambda name: f"{real}/{name}" != self._output,
             on_error=note,
         ):
-            yield from self._sift(f"{top}/{name}", top, recorded)
+            yield from self._sift(f"{top}/{name}", top, recorded, self._clips)
         yield from unlisted
 
     def _glob(self, given: str) -> Iterator[Found]:
@@ -115,20 +119,21 @@ class Search:
         if is_url(given) and not is_web(given):
             folders = given if given.endswith("**") else posixpath.dirname(given)
             recorded.update(files.matches(f"{folders}/.*.popout"))
+        clips = self._clips or names_clip(posixpath.splitext(given)[1])
         holds_output = f"{self._output}".startswith(f"{files.real(top)}/")
         for place in map(locate, files.matches(given)):
             matched = True
             in_output = holds_output and files.real(place).startswith(f"{self._output}/")
             if is_visible(place.rpartition("/")[2]) and not in_output:
-                yield from self._sift(place, top, recorded)
+                yield from self._sift(place, top, recorded, clips)
         if matched:
             self.root = self._widened(parts(top))
         else:
             yield Found(locate(given), f"{public(given)}: no file matches")
 
-    def _sift(self, place: str, top: str, recorded: set[str]) -> Iterator[Found]:
+    def _sift(self, place: str, top: str, recorded: set[str], clips: bool) -> Iterator[Found]:
         """A remote file's record shows in its folder's listing; a local one's may not."""
-        if not _is_picture(place):
+        if not _is_wanted(place, clips):
             self.others += 1
         elif is_url(place) and hidden_file(place) not in recorded:
             yield Found(place)
@@ -150,5 +155,6 @@ def _missing(place: str) -> Found:
     return Found(place, f"{public(place)}: cannot be read: No such file")
 
 
-def _is_picture(place: str) -> bool:
-    return posixpath.splitext(bare(place))[1].lower() in formats.SUFFIXES
+def _is_wanted(place: str, clips: bool) -> bool:
+    suffix = posixpath.splitext(bare(place))[1].lower()
+    return suffix in formats.SUFFIXES or (clips and names_clip(suffix))

@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import io
 import os
-from typing import NamedTuple
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from PIL import Image
 
-from popout.batch.operation import Operation
+from popout._files import scratch_file
+from popout.batch.operation import NOTHING, Encoded, Operation
 from popout.batch.outcome import Outcome
 from popout.delivery import Destination, Origin, refuse_clashes
-from popout.delivery.places import STANDARD_STREAM, is_url, public
-from popout.delivery.stores import digest, store
+from popout.delivery.places import STANDARD_STREAM, bare, is_url, public
+from popout.delivery.stores import Local, digest, store
 from popout.errors import StorageError
+from popout.video.formats import HEAD, demuxer, names_clip
+
+if TYPE_CHECKING:
+    from popout.video.acting import Performance
 
 
 class Task(NamedTuple):
@@ -64,34 +73,60 @@ class Worker:
         destinations, name = self._destinations(task, map_file), public(task.input)
         if skipped := self._skip(task, destinations):
             return skipped
-        data = store(task.input).read(task.input) if task.data is None else task.data
-        content = digest(data)
-        for destination in destinations:
-            destination.origin = dataclasses.replace(destination.origin, input_digest=content)
-        if skipped := self._skip(task, destinations):
-            return skipped
-        for destination in destinations:
-            destination.check()
-        outputs = tuple(map(public, task.outputs))
-        if self.dry_run:
-            return Outcome(name, "planned", outputs)
+        with _contents(task) as file:
+            content = Local().digest(str(file)) if isinstance(file, Path) else digest(file)
+            for destination in destinations:
+                destination.origin = dataclasses.replace(destination.origin, input_digest=content)
+            if skipped := self._skip(task, destinations):
+                return skipped
+            for destination in destinations:
+                destination.check()
+            outputs = tuple(map(public, task.outputs))
+            if self.dry_run:
+                return Outcome(name, "planned", outputs)
 
-        ready_map = None
-        if task.ready_map and map_file is not None:
-            ready_map = self.operation.open_map(map_file, public(task.ready_map))
-        files, confidence, notes, kept = self.operation.perform(
-            data, name, task.format, ready_map, format_named=task.format_named
-        )
+            operation, ready_map = self.operation, None
+            if task.ready_map and map_file is not None:
+                ready_map = operation.open_map(map_file, public(task.ready_map))
+            opened = operation.open(file, name)
+            format = operation.format_for(opened, task.format, task.format_named)
+            if performance := operation.on_every_frame(opened, format, ready_map):
+                made = self._stream(performance, format, destinations)
+            else:
+                made = self._deliver(operation.perform(opened, format, ready_map), destinations)
+        files, confidence, notes, kept = made
+        return Outcome(name, "done", outputs, confidence, None, notes, tuple(files), kept)
+
+    def _deliver(self, made: Encoded, destinations: list[Destination]) -> Encoded:
+        """Write a photo's results. Those that have no destination are returned."""
         if not destinations:
-            return Outcome(
-                name, "done", (), confidence, notes=notes, results=tuple(files), kept=kept
-            )
-        for destination, file in zip(destinations, files, strict=True):
-            if not self.overwrite and destination.record and not destination.record.action:
+            return made
+        for destination, file in zip(destinations, made.files, strict=True):
+            if self._is_unnamed(destination):
                 _refuse_another_kind(destination, file)
-        for destination, file in zip(destinations, files, strict=True):
-            destination.write(file, confidence, kept)
-        return Outcome(name, "done", outputs, confidence, notes=notes, kept=kept)
+        for destination, file in zip(destinations, made.files, strict=True):
+            destination.write(file, made.confidence, made.kept)
+        return made._replace(files=[])
+
+    def _stream(self, done: Performance, format: str, destinations: list[Destination]) -> Encoded:
+        """Write the results of all frames as they are made; with no destination, return them."""
+        from popout.video.encoding import write
+
+        files, quality = [], self.operation.quality
+        for which, destination in enumerate(destinations):
+            with destination.writing(lambda: round(done.confidence, 4)) as path:
+                write(done, which, format, quality, path)
+                if self._is_unnamed(destination):
+                    _refuse_another_kind(destination, path.read_bytes())
+        for which in () if destinations else range(len(self.operation.labels)):
+            with scratch_file(f".{format}") as path:
+                write(done, which, format, quality, path)
+                files.append(path.read_bytes())
+        return Encoded(files, round(done.confidence, 4), (NOTHING,) if done.empty else ())
+
+    def _is_unnamed(self, destination: Destination) -> bool:
+        """Whether it would replace a result whose record names no action."""
+        return bool(not self.overwrite and destination.record and not destination.record.action)
 
     def _destinations(self, task: Task, map_file: bytes | None) -> list[Destination]:
         if not task.outputs:
@@ -117,6 +152,24 @@ class Worker:
         record, outputs = destinations[0].record, tuple(map(public, task.outputs))
         confidence, kept = (record.confidence, record.kept) if record else (None, None)
         return Outcome(public(task.input), "skipped", outputs, confidence, kept=kept)
+
+
+@contextlib.contextmanager
+def _contents(task: Task) -> Iterator[bytes | Path]:
+    """A picture's bytes. A clip may be too large for memory, and comes as a local file."""
+    files = store(task.input)
+    if task.data is None and names_clip(posixpath.splitext(bare(task.input))[1]):
+        with files.reading(task.input) as path:
+            yield path
+        return
+    data = files.read(task.input) if task.data is None else task.data
+    if not demuxer(data[:HEAD]):
+        yield data
+        return
+    with scratch_file("") as path:  # It came through a pipe, or under another name.
+        path.write_bytes(data)
+        del data
+        yield path
 
 
 def _refuse_another_kind(destination: Destination, coming: bytes) -> None:

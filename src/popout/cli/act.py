@@ -25,6 +25,7 @@ from popout.delivery.places import STANDARD_STREAM, identity
 from popout.detectors import DEFAULT, detector
 from popout.errors import OptionError, printable
 from popout.image.formats import WRITABLE
+from popout.video.formats import MUXERS
 
 _FILES = Group("Files", sort_key=5)
 
@@ -40,10 +41,13 @@ def run(
     files_from: Annotated[
         str | None, described("LIST", "take inputs from a file, one on each line", _FILES)
     ] = None,
-    format: Annotated[str | None, described("F", f"one of {', '.join(WRITABLE)}", _FILES)] = None,
-    quality: Annotated[
-        int | None, described("N", "1 to 100, for JPEG, WebP and AVIF", _FILES)
+    format: Annotated[
+        str | None, described("F", f"one of {', '.join(WRITABLE | MUXERS)}", _FILES)
     ] = None,
+    quality: Annotated[
+        int | None, described("N", "1 to 100, for JPEG, WebP, AVIF and clips", _FILES)
+    ] = None,
+    clips: Annotated[bool, described("", "also take the clips in folders", _FILES)] = False,
     overwrite: Annotated[
         bool, described("", "also replace files that hold anything else", _FILES)
     ] = False,
@@ -72,6 +76,7 @@ def run(
             None if output in ("", STANDARD_STREAM) else output,
             format=format,
             quality=quality,
+            clips=clips,
             overwrite=overwrite,
             dry_run=dry_run,
             jobs=jobs,

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -132,13 +132,19 @@ class Destination:
                 partial.write_bytes(data)
 
     @contextlib.contextmanager
-    def writing(self, confidence: float | None = None, kept: float | None = None) -> Iterator[Path]:
-        """Yield a temporary file with the same extension, delivered if the block succeeds."""
+    def writing(
+        self, confidence: float | Callable[[], float] | None = None, kept: float | None = None
+    ) -> Iterator[Path]:
+        """Yield a temporary file with the same extension, delivered if the block succeeds.
+
+        A ``confidence`` that is known only afterwards may be given as a function.
+        """
         with contextlib.ExitStack() as undo:
             with store(self.place).writing(self.place) as partial:
                 yield partial
                 if not self._is_stream():
                     made = Local().digest(str(partial))
+                    confidence = confidence() if callable(confidence) else confidence
                     self._announce(partial.stat().st_size, made, confidence, kept, partial, undo)
             undo.pop_all()
 

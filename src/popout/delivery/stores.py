@@ -82,6 +82,11 @@ class Local:
         with reporting(place, "read"), open(place, "rb", buffering=0) as file:  # noqa: PTH123
             return file.read()
 
+    @contextlib.contextmanager
+    def reading(self, place: str) -> Iterator[Path]:
+        """Yield a local file with the contents of ``place``, however large."""
+        yield Path(place)
+
     def digest(self, place: str) -> str:
         """The :func:`digest` of a file of any size."""
         with reporting(place, "read"), open(place, "rb", buffering=0) as file:  # noqa: PTH123
@@ -195,8 +200,16 @@ class Remote:
         with reporting(place, "read"):
             return self._files.cat_file(self._path(place))
 
+    @contextlib.contextmanager
+    def reading(self, place: str) -> Iterator[Path]:
+        with scratch_file("") as copy:
+            with reporting(place, "read"):
+                self._files.get_file(self._path(place), str(copy))
+            yield copy
+
     def digest(self, place: str) -> str:
-        return digest(self.read(place))
+        with self.reading(place) as copy:
+            return Local().digest(str(copy))
 
     def check_writable(self, place: str) -> None:
         if is_web(place):

@@ -25,14 +25,14 @@ from popout.video.looks import Look
 from popout.video.tracking import track
 
 
-class Cropped(NamedTuple):
+class Cut(NamedTuple):
     """A crop that is not cut out yet, since a clip's writer can do that faster."""
 
     box: Box
     size: Size
 
 
-Result = Picture | Cropped | Data
+Result = Picture | Cut | Data
 
 
 class Performance:
@@ -52,13 +52,13 @@ class Performance:
         action.check_sizes(footage.size, options.max_pixels)
         self.footage, self.action, self._options = footage, action, options
         self._report, self._read = progress or (lambda *_: None), 0
-        self._confidences = array.array("f")
+        self._confidences, self.empty = array.array("f"), True
         surveys = isinstance(action, Crop | Carve) or (isinstance(action, Cutout) and action.trims)
         self._passes = surveys + (len(action.labels()) if action.gives != "data" else not surveys)
 
     @property
     def confidence(self) -> float:
-        """The mean over the frames that were analysed so far; 0 if nothing stood out in any."""
+        """The mean over the frames that were analysed so far."""
         return float(np.mean(self._confidences))
 
     def results(self, which: int = 0) -> Iterator[tuple[Frame, Result]]:
@@ -66,7 +66,7 @@ class Performance:
         action = self.action
         if isinstance(action, Crop):
             for frame, crops in zip(self._counted(), self._boxes(action), strict=True):
-                yield frame, Cropped(crops[which].box, crops[which].size)
+                yield frame, Cut(crops[which].box, crops[which].size)
         elif isinstance(action, Carve):
             yield from self._carved(action)
         elif isinstance(action, Cutout) and action.trims:
@@ -98,6 +98,7 @@ class Performance:
     ) -> Iterator[tuple[Look, Analysis]]:
         for look, analysis in track(frames, self.footage.size, self._options, interval):
             self._confidences.append(analysis.confidence)
+            self.empty &= analysis.empty
             yield look, analysis
 
     def _counted(self, times: array.array[float] | None = None) -> Iterator[Frame]:
@@ -152,4 +153,4 @@ class Performance:
 def picture(frame: Frame, result: Result) -> Picture:
     """A result that is no data, as a picture."""
     assert not isinstance(result, Data)
-    return frame.cropped(*result) if isinstance(result, Cropped) else result
+    return frame.cropped(*result) if isinstance(result, Cut) else result

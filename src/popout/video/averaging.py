@@ -20,7 +20,7 @@ _MOST_AHEAD = 16
 
 
 class Valued(NamedTuple, Generic[Extra]):
-    """A look with a map of it, which may have several planes, and whatever else travels with them."""
+    """A look with a map of it, in one plane or several, and whatever else travels with them."""
 
     look: Look
     values: Map

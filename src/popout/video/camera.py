@@ -9,9 +9,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from popout._types import Array
 
-_EFFORT = 0.12
+_EFFORT = 0.08
 """Moving by the box's own length costs as much as losing the whole subject for so many seconds."""
-_EASE = 0.25
+_EASE = 0.2
 """Seconds: the σ of the Gaussian that turns steps into pans."""
 _TICK = 1 / 120
 

@@ -7,8 +7,8 @@ import collections
 import cv2
 import numpy as np
 
-from popout._types import Bytes, Pixels
-from popout.video.flow import Flow, grey
+from popout._types import Pixels
+from popout.video.flow import Flow, small_copy
 
 AREA = 8_000
 """The pixels that frames are compared on."""
@@ -42,13 +42,13 @@ def _difference(first: Pixels, second: Pixels) -> float:
 
 
 def _unrelated(before: Pixels, after: Pixels) -> bool:
-    here, there = grey(after), grey(before)
+    here, there = small_copy(after), small_copy(before)
     plain = Flow(here, there).mismatch.mean()
     relit = Flow(here, _lit_like(there, here)).mismatch.mean()
     detail = _difference(here, cv2.blur(here, (9, 9)))
     return bool(min(plain, relit) > _UNEXPLAINED * detail + 1)
 
 
-def _lit_like(picture: Bytes, other: Bytes) -> Bytes:
+def _lit_like(picture: Pixels, other: Pixels) -> Pixels:
     gain = np.clip((other.std() + 1) / (picture.std() + 1), 0.5, 2)
     return ((picture - picture.mean()) * gain + other.mean()).clip(0, 255).astype(np.uint8)

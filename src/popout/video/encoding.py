@@ -1,45 +1,50 @@
-"""The results of all frames as one file: an animation, or JSON Lines."""
+"""The results of all frames as one file: a clip, an animation, or JSON Lines."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
-from popout.actions import Action, DrawMap, ListSubjects
+from popout.errors import LimitError, require
 from popout.image import formats
-from popout.image.read import Source
 from popout.image.write_animation import encode_animation
 from popout.video.acting import Performance, picture
+from popout.video.formats import names_clip
 
 
-def takes_every_frame(source: Source, action: Action, format: str) -> bool:
-    """Whether ``source`` is an animation whose frames all go into a result in this format."""
-    if not source.animated or isinstance(action, ListSubjects) or shows_workings(action):
-        return False
-    return action.gives == "data" or formats.holds_frames(format)
+def write(done: Performance, which: int, format: str, quality: int | None, path: Path) -> None:
+    """Write the result for the action's label of this index. Only an animation is held whole."""
+    if done.action.gives == "data":
+        with path.open("wb") as file:
+            file.writelines(_json_lines(done))
+    elif names_clip(format):
+        require("av", "video")
+        from popout.video.write_clip import write_clip
+
+        write_clip(done.footage, done.results(which), path, format, quality)
+    else:
+        path.write_bytes(encode(done, which, format, quality))
 
 
-def shows_workings(action: Action) -> bool:
-    """Whether the action draws a method's stages, which are those of one frame."""
-    return isinstance(action, DrawMap) and bool(action.style == "sheet" or action.stage)
+def encode(done: Performance, which: int, format: str, quality: int | None) -> bytes:
+    """The animation, or the JSON Lines, for the action's label of this index."""
+    if done.action.gives == "data":
+        return b"".join(_json_lines(done))
+    footage = done.footage
+    count = footage.count or 0
+    for (width, height), exact in done.action.result_sizes(footage.size):
+        if count > formats.MAX_FRAMES or exact * count * width * height > formats.MAX_TOTAL_PIXELS:
+            raise LimitError(
+                f"{footage.name}: {count:,} frames of {width}x{height} are too much for an"
+                " animation; write a clip"
+            )
+    frames = ((picture(frame, result), frame.duration) for frame, result in done.results(which))
+    return encode_animation(frames, format, plays=footage.plays, quality=quality)
 
 
-def encode(performance: Performance, format: str, quality: int | None) -> list[bytes]:
-    """A file for each of the action's labels."""
-    if performance.action.gives == "data":
-        return [b"".join(json_lines(performance))]
-    labels = range(len(performance.action.labels()))
-    return [animation(performance, which, format, quality) for which in labels]
-
-
-def animation(performance: Performance, which: int, format: str, quality: int | None) -> bytes:
-    """The animation for the action's label of this index."""
-    frames = ((picture(f, result), f.duration) for f, result in performance.results(which))
-    return encode_animation(frames, format, plays=performance.footage.plays, quality=quality)
-
-
-def json_lines(performance: Performance) -> Iterator[bytes]:
+def _json_lines(done: Performance) -> Iterator[bytes]:
     """A photo's line for each frame, with the frame's number and its time in seconds."""
-    for number, (time, result) in enumerate(performance.data()):
+    for number, (time, result) in enumerate(done.data()):
         fields = {"frame": number, "time": round(time, 6), **result.as_dict()}
         yield json.dumps(fields).encode() + b"\n"

@@ -6,12 +6,14 @@ import cv2
 import numpy as np
 
 from popout._threads import one_blas_thread
-from popout._types import Bools, Box, Map
+from popout._types import Array, Bools, Box, Map
 from popout.analysis import Analysis, AnalysisOptions, detect
+from popout.detectors import Detector
 from popout.detectors.superpixel_graph import SUPERPIXELS, SuperpixelGraph
 from popout.graph import Graph, Ranker, distances
 from popout.image.colour import lab_planes
 from popout.image.read import Source
+from popout.image.resample import resize, size_of
 
 _ROOM, _LEAST_ROOM = 0.25, 12
 """Around a closer look: a share of the thing's longer side, and pixels of the working copy."""
@@ -26,7 +28,7 @@ def chances(analysis: Analysis) -> Map:
     return ramp(analysis.working_map, (0, analysis.threshold, 1), (0, 0.5, 1))
 
 
-def ramp(values: Map, ends: tuple[float, ...], levels: tuple[float, ...] = (0, 1)) -> Map:
+def ramp(values: Array, ends: tuple[float, ...], levels: tuple[float, ...] = (0, 1)) -> Map:
     """Interpolate linearly, and level off beyond the ``ends``."""
     return np.interp(values, ends, levels).astype(np.float32)
 
@@ -36,17 +38,18 @@ def overlap(first: Map, second: Map) -> float:
     return float(np.minimum(first, second).sum() / (np.maximum(first, second).sum() + 1e-6))
 
 
-def closer_look(analysis: Analysis, thing: Bools) -> tuple[Map, Box]:
-    """The method's map of only the surroundings of ``thing``, 0 elsewhere, and their box.
+def closer_look(analysis: Analysis, thing: Bools, method: Detector) -> tuple[Map, Box]:
+    """A method's map of only the surroundings of ``thing``, 0 elsewhere, and their box.
 
     There the thing has no rivals, and the network sees it larger.
     """
     left, top, width, height = cv2.boundingRect(thing.view(np.uint8))
     room = _LEAST_ROOM + int(_ROOM * max(width, height))
     box = Box(max(0, left - room), max(0, top - room), left + width + room, top + height + room)
-    options = AnalysisOptions(method=analysis.options.detector)
+    options = AnalysisOptions(method=method)
     seen = np.zeros(thing.shape, np.float32)
-    seen[box.window] = chances(detect(Source(analysis.working[box.window]), options))
+    part = analysis.working[box.window]
+    seen[box.window] = resize(chances(detect(Source(part), options)), size_of(part))
     return seen, box
 
 

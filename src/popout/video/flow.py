@@ -13,13 +13,23 @@ AREA = 40_000
 _SMALLEST = 32
 """OpenCV's DIS needs room for a pyramid of its patches."""
 _MISMATCH = 12.0
-"""The difference in grey at which a match is trusted 1/e as much."""
+"""The difference at which a match is trusted 1/e as much."""
 
 
-def grey(rgb: Pixels, area: int = AREA) -> Bytes:
-    """The small grey copy that :class:`Flow` takes."""
-    width, height = (max(side, _SMALLEST) for side in fit_area(size_of(rgb), area))
-    return resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (width, height))
+def small_copy(rgb: Pixels) -> Pixels:
+    """The copy that :class:`Flow` takes."""
+    width, height = (max(side, _SMALLEST) for side in fit_area(size_of(rgb), AREA))
+    return resize(rgb, (width, height))
+
+
+def grey(rgb: Pixels) -> Bytes:
+    """The brightness alone."""
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+
+
+def difference(first: Pixels, second: Pixels) -> Bytes:
+    """For each pixel, a weighted mean of the differences in red, green and blue."""
+    return grey(cv2.absdiff(first, second))
 
 
 class Flow:
@@ -27,21 +37,19 @@ class Flow:
 
     Attributes
     ----------
-    here, there
-        The two frames in grey.
     shifts
-        (h, w, 2): x and y, in pixels of the grey copies.
+        (h, w, 2): x and y, in pixels of the small copies.
     mismatch
-        How far the grey there differs, as where something was hidden.
+        The :func:`difference` that is left, as where something was hidden.
     """
 
-    def __init__(self, here: Bytes, there: Bytes) -> None:
+    def __init__(self, here: Pixels, there: Pixels) -> None:
         search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         search.setFinestScale(0)
         search.setVariationalRefinementIterations(0)
         self.here, self.there = here, there
-        self.shifts: Floats = search.calc(here, there, None)
-        self.mismatch: Bytes = cv2.absdiff(here, self.fetch(there))
+        self.shifts: Floats = search.calc(grey(here), grey(there), None)
+        self.mismatch: Bytes = difference(here, self.fetch(there))
 
     def fetch(self, values: Array) -> Array:
         """Bring a map of the other frame, at any resolution, to this one."""

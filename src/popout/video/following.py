@@ -24,7 +24,8 @@ class Follower:
         self.subtracts = all(hint.kind == "exclude" for hint in after.hints)
         kept = chances(after)
         dropped = (chances(before) - kept).clip(min=0)
-        self._thing, self._others = (dropped, kept) if self.subtracts else (kept, dropped)
+        self._thing: Map = dropped if self.subtracts else kept
+        self._others: Map = kept if self.subtracts else dropped
 
     def advance(self, analysis: Analysis, back: Flow) -> Map:
         """The thing's map in the next frame, from the method's ``analysis`` of that."""
@@ -33,7 +34,7 @@ class Follower:
         if not (expected > 0.5).any():  # It has left.
             self._thing = np.zeros_like(first)
             return self._thing
-        closer, _ = closer_look(analysis, expected > 0.5)
+        closer, _ = closer_look(analysis, expected > 0.5, analysis.options.detector)
         things = np.maximum(closer, expected)
         # What is new goes to the thing or to the others, whichever it is more closely joined to.
         ours = ramp(support(analysis, things, expected, others, hold=0.3, colour=10), (0.3, 0.6))

@@ -12,7 +12,7 @@ from popout.image.read import Source
 from popout.image.resample import resize, resize_finely
 from popout.image.write import Picture
 
-_UNSTATED, _SHORTEST = 0.1, 0.01
+_UNSTATED, _SHORTEST = 100, 10
 """Browsers show a frame of 10 ms or less for 100 ms."""
 
 
@@ -85,7 +85,12 @@ class AnimationFootage:
         time = 0.0
         for source, duration in self._animation:
             yield AnimationFrame(time, source, duration)
-            time += duration / 1000 if duration / 1000 > _SHORTEST else _UNSTATED
+            time += shown_for(duration)
+
+
+def shown_for(duration: float) -> float:
+    """The seconds that an animation's frame shows for, if its file states these milliseconds."""
+    return (duration if duration > _SHORTEST else _UNSTATED) / 1000
 
 
 def first_frame(source: Source) -> Source:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable, Iterator
 
-from popout._types import Bytes, Size
+from popout._types import Pixels, Size
 from popout.analysis.working import WorkingCopy, working_copy
 from popout.image.read import Source
 from popout.image.resample import fit_area
 from popout.video import cuts
-from popout.video.flow import Flow, grey
+from popout.video.flow import Flow, small_copy
 from popout.video.footage import Frame, Thumbnail
 
 
@@ -22,23 +22,25 @@ class Look:
     time: float
     source: Source
     working: WorkingCopy
-    grey: Bytes
+    small: Pixels
     back: Flow | None = None
     """To the look before; None at the start of a shot."""
     forth: Flow | None = None
     """To the next look; None at the end of a shot."""
+    singled_out: bool = False
+    """Whether hints or motion have told its subject from everyone else."""
 
 
 def looks(frames: Iterable[Frame], size: Size, area: int, interval: float = 0) -> Iterator[Look]:
     """Look at a frame every ``interval`` seconds, and at the first and the last of each shot."""
     held = None
     for number, frame, starts_shot in _chosen(frames, size, interval):
-        small = frame.reduced(fit_area(size, area))
-        working = working_copy(small, area)
-        look = Look(number, frame.time, Thumbnail(small, size), working, grey(working.rgb))
+        reduced = frame.reduced(fit_area(size, area))
+        working = working_copy(reduced, area)
+        look = Look(number, frame.time, Thumbnail(reduced, size), working, small_copy(working.rgb))
         if held is not None:
             if not starts_shot:
-                look.back, held.forth = Flow(look.grey, held.grey), Flow(held.grey, look.grey)
+                look.back, held.forth = Flow(look.small, held.small), Flow(held.small, look.small)
             yield held
         held = look
     if held is not None:

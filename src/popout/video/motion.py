@@ -7,19 +7,19 @@ import numpy as np
 
 from popout._types import Map
 from popout.image.resample import magnitude
-from popout.video.flow import Flow
+from popout.video.flow import Flow, difference
 from popout.video.looks import Look
 
 _GRID = 8
 """The spacing of the points that the camera is fitted to."""
 _GAIN = 3.0
-"""Levels of grey by which flow must match better than the camera does, to count in full."""
+"""Levels by which flow must match better than the camera does, to count in full."""
 _NOISE = 0.3
 """Pixels by which flow errs even on a still scene."""
 
 
 def movement(look: Look, saliency: Map) -> Map:
-    """0..1 at the size of the look's grey, like ``saliency``: how surely each pixel moves by itself.
+    """How surely each pixel of the small copy moves by itself. ``saliency`` has that size too.
 
     It is measured against the background's own unrest, so water, leaves and parallax make all
     motion count for less. What is covered or uncovered seems to move in one direction of time
@@ -45,6 +45,6 @@ def _against_camera(flow: Flow, saliency: Map) -> Map:
     squared = np.minimum(speed / unrest, 1e3) ** 2
     # On a blank wall flow is arbitrary, but the camera's motion explains the pixels as well.
     still = cv2.remap(flow.there, expected, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    gain = cv2.subtract(cv2.absdiff(flow.here, still), flow.mismatch, dtype=cv2.CV_32F)
+    gain = cv2.subtract(difference(flow.here, still), flow.mismatch, dtype=cv2.CV_32F)
     seen = cv2.inRange(expected, (0, 0), (width - 1, height - 1)) > 0
     return squared / (1 + squared) * (cv2.blur(gain * seen, (7, 7)) / _GAIN).clip(0, 1)

@@ -5,8 +5,11 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from popout._types import Bools, Map
+from popout._types import Bools, Box, Map
+from popout.actions.heads import on_working
 from popout.analysis import Analysis
+from popout.detectors import Detector
+from popout.detectors.faces import SURE
 from popout.image.resample import resize, size_of
 from popout.video.evidence import chances, closer_look, overlap, ramp, support
 
@@ -18,6 +21,8 @@ _SHARE = 0.1, 0.3
 _AGREEMENT = 0.2, 0.4
 """The overlap of the mover with what the method sees there: water or smoke has none."""
 
+_CLOSE = 0.065
+"""A face this tall, against the side of a square as large as the frame, is no bystander's."""
 _CLOSER = 0.6
 """What the closer look counts for, against the first."""
 _VOTE = 0.5
@@ -26,11 +31,13 @@ _STILL = 0.08, 0.25
 """The support under which a thing is scenery, and over which it belongs to the mover."""
 
 
-def with_motion(analysis: Analysis, moving: Map, lasting: Map) -> Map:
-    """The frame's map, drawn towards the thing that moves.
+def with_motion(
+    analysis: Analysis, moving: Map, lasting: Map, method: Detector
+) -> tuple[Map, float]:
+    """The frame's map, drawn towards the thing that moves; and how far, in 0..1.
 
     ``moving`` is the evidence of motion and ``lasting`` the method's map, both small and averaged
-    over time.
+    over time. ``method`` takes the closer look.
     """
     first = chances(analysis)
     mover, level = _main_movers(moving, lasting)
@@ -39,21 +46,32 @@ def with_motion(analysis: Analysis, moving: Map, lasting: Map) -> Map:
     share = (weights * mover).sum() / ((weights * np.maximum(mover, lasting**4)).sum() + 1e-6)
     trust = float(np.interp(level, _LEVEL, (0, 1)) * np.interp(share, _SHARE, (0, 1)))
     if not trust:
-        return first
+        return first, 0
     outline = resize(mover.astype(np.float32), size_of(first))
     if _has_still_face(analysis, outline) or not (outline > 0.5).any():
-        return first
-    closer, box = closer_look(analysis, outline > 0.5)
+        return first, 0
+    closer, box = closer_look(analysis, outline > 0.5, method)
     trust *= float(np.interp(overlap(closer, outline), _AGREEMENT, (0, 1)))
 
-    moves, both = resize(np.minimum(moving / level, 1), size_of(first)), np.zeros_like(first)
+    moves, both = resize(np.minimum(moving / level, 1), size_of(first)), _beyond(first, closer, box)
     mixed = _CLOSER * closer + (1 - _CLOSER) * first
     # Most where the two looks are in doubt or disagree, and not at all where both are sure.
     both[box.window] = (mixed + _VOTE * (2 * moves - 1) * 4 * mixed * (1 - mixed))[box.window]
     both = both.clip(0, 1)
     # Colour is left out, or still legs would part from a moving shirt.
     joined = support(analysis, both, both * moves, both * (1 - moves), hold=0.02, colour=np.inf)
-    return first + np.float32(trust) * (both * ramp(np.maximum(joined, moves), _STILL) - first)
+    both *= ramp(np.maximum(joined, moves), _STILL)
+    return first + np.float32(trust) * (both - first), trust
+
+
+def _beyond(first: Map, closer: Map, box: Box) -> Map:
+    """The parts of ``first`` that go on where ``box`` cuts off the closer look's subject."""
+    joined = first.copy()
+    joined[box.window] = closer[box.window]
+    count, labels = cv2.connectedComponents((joined > 0.3).view(np.uint8))
+    reached = np.zeros(count, bool)
+    reached[labels[closer > 0.5]] = True
+    return first * reached[labels]
 
 
 def _main_movers(moving: Map, saliency: Map) -> tuple[Bools, float]:
@@ -73,4 +91,10 @@ def _centrality(shape: tuple[int, ...]) -> Map:
 
 
 def _has_still_face(analysis: Analysis, mover: Map) -> bool:
-    return False
+    """Whether someone close to the camera is not the mover, as when traffic passes a speaker."""
+    least = _CLOSE * np.sqrt(np.prod(analysis.size, dtype=float))
+    return any(
+        mover[on_working(analysis, box).window].mean() < 0.2
+        for box, score in analysis.faces
+        if score >= SURE and box.size[1] >= least
+    )

@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from popout._types import Array, Box, Size
+from popout.actions import framing
 from popout.actions.crop import Crop, CropBox
+from popout.actions.heads import Head, on_working
 from popout.analysis import Analysis, marks
 from popout.video import camera
 from popout.video.looks import Look
@@ -29,6 +31,8 @@ class View(NamedTuple):
     starts_shot: bool
     best: list[CropBox]
     """Each crop as it would be of this frame alone."""
+    costs: Array
+    """(crops, 2, places): how much worse that box is, centred on each column, and each row."""
     held: Array
     """(2, places): the share of the subject that lies before evenly spaced columns, and rows."""
 
@@ -41,7 +45,25 @@ def view(crop: Crop, look: Look, analysis: Analysis) -> View:
         sums = np.r_[0, subject.sum(axis=axis).cumsum()]
         at = np.linspace(0, len(sums) - 1, _PLACES)
         held[axis] = np.interp(at, np.arange(len(sums)), sums) / max(sums[-1], 1e-6)
-    return View(look.number, look.time, look.back is None, crop.boxes(analysis), held)
+    heads = framing.heads(analysis)
+    if look.singled_out:  # Then other people's faces do not draw the camera.
+        heads = [head for head in heads if subject[on_working(analysis, head.face).window].any()]
+    best = crop.boxes(analysis)
+    costs = [[_costs(analysis, each.box.size, axis, heads) for axis in (0, 1)] for each in best]
+    # With nothing to see, the camera waits.
+    weight = 1 if held.any() or heads else 1e-4
+    starts_shot = look.back is None
+    return View(
+        look.number, look.time, starts_shot, best, weight * np.array(costs, np.float32), held
+    )
+
+
+def _costs(analysis: Analysis, size: Size, axis: int, heads: list[Head]) -> Array:
+    """A photo's framing score, with a pull to its best place that keeps the camera from lagging."""
+    scores, length = framing.position_scores(analysis, size, axis, heads), size[axis]
+    starts = np.linspace(0, analysis.size[axis], _PLACES) - length / 2
+    astray = np.minimum(np.abs(starts - scores.argmax()) / (length / 2), 1) ** 2
+    return scores.max() - np.interp(starts, np.arange(len(scores)), scores) + _CENTRING * astray
 
 
 def boxes(
@@ -75,7 +97,8 @@ def _track(
             high = min(high, keep[axis])
             low = min(high, max(low, keep[axis + 2] - length))
         places = np.linspace(low, high, _PLACES)
-        costs = np.array([_costs(each, which, axis, places, length, frame) for each in shot])
+        centres, grid = places + length / 2, np.linspace(0, frame[axis], _PLACES)
+        costs = np.array([np.interp(centres, grid, each.costs[which, axis]) for each in shot])
         span = slice(shot[0].number, shot[-1].number + 1)
         looked, spacing = np.array([each.time for each in shot]), places[1] - places[0]
         found = camera.path(costs, looked, times[span], spacing / length)
@@ -101,16 +124,3 @@ def _shots(views: Iterable[View]) -> list[list[View]]:
             shots.append([])
         shots[-1].append(each)
     return shots
-
-
-def _costs(view: View, which: int, axis: int, places: Array, length: int, frame: Size) -> Array:
-    """How much worse than the look's best box a box is that starts at each of ``places``."""
-    best = view.best[which].box
-    ideal = np.clip((best[axis] + best[axis + 2] - length) / 2, places[0], places[-1])
-    astray = np.minimum(np.abs(places - ideal) / (length / 2), 1) ** 2
-    if not view.held.any():  # With nothing to see, the camera waits.
-        return 1e-4 * astray
-    marks_at, starts = np.linspace(0, frame[axis], _PLACES), np.r_[ideal, places]
-    ends = np.interp([starts, starts + length], marks_at, view.held[axis])
-    held = ends[1] - ends[0]
-    return (held[0] - held[1:]).clip(min=0) + _CENTRING * astray

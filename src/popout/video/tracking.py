@@ -10,6 +10,7 @@ import cv2
 from popout._types import Size
 from popout.analysis import Analysis, AnalysisOptions
 from popout.analysis.findings import find
+from popout.detectors import Detector
 from popout.detectors.base import WORKING_AREA
 from popout.image.resample import resize, size_of
 from popout.video.averaging import Valued, averaged
@@ -35,19 +36,29 @@ def track(
         for look in looks(frames, size, WORKING_AREA, interval):
             yield look, _analysis(look, options)
         return
-    seen = looks(frames, size, options.detector.working_area, 0 if options.hints else interval)
-    yield from steadied(seen, options)
+    interval, closer = 0 if options.hints else interval, options.detector
+    if interval and options.method is None and not options.refine:  # A box needs no fine outline.
+        closer = options.replace(method="quick").detector
+        options = options.replace(method="network")
+    yield from steadied(
+        looks(frames, size, options.detector.working_area, interval), options, closer
+    )
 
 
-def steadied(seen: Iterable[Look], options: AnalysisOptions) -> Iterator[tuple[Look, Analysis]]:
-    """Detect, weigh motion and hints, and average over time."""
+def steadied(
+    seen: Iterable[Look], options: AnalysisOptions, closer: Detector
+) -> Iterator[tuple[Look, Analysis]]:
+    """Detect, weigh hints or else motion with a ``closer`` look, and average over time."""
     plain = dataclasses.replace(options, hints=())
     evidence = averaged((_evidence(look, _analysis(look, plain)) for look in seen), _MEMORY)
-    for look, values, alone in averaged(_decided(evidence, options), _MEMORY):
+    for look, values, alone in averaged(_decided(evidence, options, closer), _MEMORY):
         found = values[alone.content.window].clip(0, 1)
         detection = dataclasses.replace(alone.detection, map=found, probability=True)
         findings = dataclasses.replace(alone.findings, detection=detection)
-        yield look, Analysis(look.source, plain, findings)
+        steady = Analysis(look.source, plain, findings)
+        if "faces" in vars(alone):  # Found already.
+            vars(steady)["faces"] = alone.faces
+        yield look, steady
 
 
 def _analysis(look: Look, options: AnalysisOptions) -> Analysis:
@@ -56,15 +67,16 @@ def _analysis(look: Look, options: AnalysisOptions) -> Analysis:
 
 def _evidence(look: Look, alone: Analysis) -> Valued[Analysis]:
     """Two small planes: what moves, and what the method finds."""
-    found = resize(chances(alone), size_of(look.grey))
+    found = resize(chances(alone), size_of(look.small))
     return Valued(look, cv2.merge([movement(look, found), found]), alone)
 
 
 def _decided(
-    evidence: Iterable[Valued[Analysis]], options: AnalysisOptions
+    evidence: Iterable[Valued[Analysis]], options: AnalysisOptions, closer: Detector
 ) -> Iterator[Valued[Analysis]]:
     follower = None
     for look, planes, alone in evidence:
+        trust = 0.0
         if look.number == 0 and options.hints:
             hinted = Analysis(look.source, options, alone.findings)
             follower, values = Follower(alone, hinted), chances(hinted)
@@ -74,5 +86,7 @@ def _decided(
         elif options.prior is not None or options.refine:  # The user has said what matters.
             follower, values = None, chances(alone)
         else:
-            follower, values = None, with_motion(alone, *cv2.split(planes))
+            moving, lasting = cv2.split(planes)
+            follower, (values, trust) = None, with_motion(alone, moving, lasting, closer)
+        look.singled_out = follower is not None or trust > 0.5
         yield Valued(look, values, alone)

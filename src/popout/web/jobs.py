@@ -19,6 +19,7 @@ from popout.image.read import Source
 from popout.video import encoding as frames
 from popout.video.acting import Performance
 from popout.video.footage import AnimationFootage, first_frame
+from popout.video.opening import takes_every_frame
 from popout.web.parameters import ServiceOptions, offered
 from popout.web.photos import Photo
 from popout.web.settings import Settings
@@ -107,7 +108,8 @@ class Job:
         if self._takes_every_frame(photo, format):
             footage, options = AnimationFootage(photo.source), self.analysis_options
             done = Performance(footage, self.action, options, lambda *_: checkpoint())
-            files = frames.encode(done, format, self.options.quality)
+            labels = range(len(self.action.labels()))
+            files = [frames.encode(done, k, format, self.options.quality) for k in labels]
             return Output(dict(zip(self.action.labels(), files, strict=True)), done.confidence, [])
         if photo.source.animated and not self.options.preview:
             photo = Photo(first_frame(photo.source), photo.digest, 0)
@@ -127,7 +129,7 @@ class Job:
     def _takes_every_frame(self, photo: Photo, format: str) -> bool:
         """A preview is of one frame, which is the one that hints are drawn on."""
         whole = not self.options.preview
-        return whole and frames.takes_every_frame(photo.source, self.action, format)
+        return whole and takes_every_frame(photo.source, self.action, format)
 
     def _check_output(self, photo: Photo, settings: Settings, frames: int) -> None:
         sizes = self.result_sizes(photo)

@@ -1,0 +1,9 @@
+from .api import AnalysedFrame as AnalysedFrame
+from .api import alpha as alpha
+from .api import analyse as analyse
+from .api import crop as crop
+from .api import crop_box as crop_box
+from .api import cutout as cutout
+from .api import mask as mask
+from .api import saliency as saliency
+from .api import save as save
