@@ -33,7 +33,7 @@ def difference(first: Pixels, second: Pixels) -> Bytes:
 
 
 class Flow:
-    """Where each pixel of the frame ``here`` lies in the frame ``there``.
+    """Where each pixel of the frame ``here`` lies in the frame ``there``. ``rough`` is quicker.
 
     Attributes
     ----------
@@ -43,9 +43,9 @@ class Flow:
         The :func:`difference` that is left, as where something was hidden.
     """
 
-    def __init__(self, here: Pixels, there: Pixels) -> None:
+    def __init__(self, here: Pixels, there: Pixels, rough: bool = False) -> None:
         search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        search.setFinestScale(0)
+        search.setFinestScale(int(rough and min(here.shape[:2]) >= 2 * _SMALLEST))
         search.setVariationalRefinementIterations(0)
         self.here, self.there = here, there
         self.shifts: Floats = search.calc(grey(here), grey(there), None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from popout._types import Pixels, Size
 from popout.analysis.working import WorkingCopy, working_copy
@@ -27,37 +28,55 @@ class Look:
     """To the look before; None at the start of a shot."""
     forth: Flow | None = None
     """To the next look; None at the end of a shot."""
+    adjacent: list[Flow] = dataclasses.field(default_factory=list)
+    """To the very next frames, before or after. Over longer spans flow loses what is fast."""
     singled_out: bool = False
     """Whether hints or motion have told its subject from everyone else."""
 
 
+class _Choice(NamedTuple):
+    number: int
+    frame: Frame
+    starts_shot: bool
+    passed: Frame | None
+    """The frame just before it, if that is not looked at."""
+
+
 def looks(frames: Iterable[Frame], size: Size, area: int, interval: float = 0) -> Iterator[Look]:
     """Look at a frame every ``interval`` seconds, and at the first and the last of each shot."""
-    held = None
-    for number, frame, starts_shot in _chosen(frames, size, interval):
+
+    def shrunk(frame: Frame) -> tuple[Source, WorkingCopy]:
         reduced = frame.reduced(fit_area(size, area))
-        working = working_copy(reduced, area)
+        return reduced, working_copy(reduced, area)
+
+    held = None
+    for number, frame, starts_shot, passed in _chosen(frames, size, interval):
+        reduced, working = shrunk(frame)
         look = Look(number, frame.time, Thumbnail(reduced, size), working, small_copy(working.rgb))
         if held is not None:
             if not starts_shot:
-                look.back, held.forth = Flow(look.small, held.small), Flow(held.small, look.small)
+                look.back = Flow(look.small, held.small, rough=passed is not None)
+                held.forth = Flow(held.small, look.small, rough=passed is not None)
+                if passed:
+                    look.adjacent.append(Flow(look.small, small_copy(shrunk(passed)[1].rgb)))
+                else:
+                    look.adjacent.append(look.back)
+                    held.adjacent.append(held.forth)
             yield held
         held = look
     if held is not None:
         yield held
 
 
-def _chosen(
-    frames: Iterable[Frame], size: Size, interval: float
-) -> Iterator[tuple[int, Frame, bool]]:
-    detector, due, passed = cuts.CutDetector(), 0.0, None
+def _chosen(frames: Iterable[Frame], size: Size, interval: float) -> Iterator[_Choice]:
+    detector, due, waiting = cuts.CutDetector(), 0.0, None
     for number, frame in enumerate(frames):
         starts = detector.starts_shot(working_copy(frame.reduced(fit_area(size, cuts.AREA))).rgb)
-        if starts and passed:
-            yield passed
-        passed = number, frame, starts
+        if starts and waiting:
+            yield waiting
+        waiting = _Choice(number, frame, starts, waiting.frame if waiting else None)
         if starts or frame.time >= due:
-            yield passed
-            due, passed = frame.time + 0.95 * interval, None
-    if passed:
-        yield passed
+            yield waiting
+            due, waiting = frame.time + 0.95 * interval, None
+    if waiting:
+        yield waiting

@@ -25,7 +25,8 @@ def movement(look: Look, saliency: Map) -> Map:
     motion count for less. What is covered or uncovered seems to move in one direction of time
     only, so the lesser of the two is taken.
     """
-    found = [_against_camera(flow, saliency) for flow in (look.back, look.forth) if flow]
+    flows = look.adjacent or [flow for flow in (look.back, look.forth) if flow]
+    found = [_against_camera(flow, saliency) for flow in flows]
     return np.min(found, axis=0) if found else np.zeros_like(saliency)
 
 

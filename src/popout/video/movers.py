@@ -91,10 +91,8 @@ def _centrality(shape: tuple[int, ...]) -> Map:
 
 
 def _has_still_face(analysis: Analysis, mover: Map) -> bool:
-    """Whether someone close to the camera is not the mover, as when traffic passes a speaker."""
+    """Whether someone close and salient is not the mover, as when traffic passes a speaker."""
     least = _CLOSE * np.sqrt(np.prod(analysis.size, dtype=float))
-    return any(
-        mover[on_working(analysis, box).window].mean() < 0.2
-        for box, score in analysis.faces
-        if score >= SURE and box.size[1] >= least
-    )
+    close = (box for box, score in analysis.faces if score >= SURE and box.size[1] >= least)
+    windows = (on_working(analysis, box).window for box in close)
+    return any(mover[w].mean() < 0.2 and analysis.working_map[w].mean() > 0.2 for w in windows)

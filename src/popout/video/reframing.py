@@ -16,7 +16,7 @@ from popout.analysis import Analysis, marks
 from popout.video import camera
 from popout.video.looks import Look
 
-INTERVAL = 0.2
+INTERVAL = 0.25
 """Seconds between looks."""
 _PLACES = 129
 _CENTRING = 0.5
