@@ -43,7 +43,7 @@ def negotiate(accept: str, usual: str, size: Size, animated: bool = False) -> st
     worst_first = [f for f in ("tiff", "jpg", "png", usual, *named) if _holds(f, size)]
     moving = [f for f in ("gif", *worst_first) if animated and formats.holds_frames(f)]
     try:
-        offers = ([media_type(format) for format in group] for group in (moving, worst_first))
+        offers = ([*map(media_type, group)] for group in (moving, worst_first) if group)
         best = next(filter(None, (mimeparse.best_match(offer, accept) for offer in offers)), "")
     except ValueError:
         raise OptionError("format: the Accept header cannot be read") from None
