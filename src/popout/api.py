@@ -42,6 +42,8 @@ def analyse(
     image: ImageLike,
     *,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
@@ -60,6 +62,9 @@ def analyse(
         its hints and every option that is not given again.
     method
         A name, a trained model's path, a detector or a function; ``guided`` by default.
+    fallback, fallback_below
+        A second method, for a photo whose confidence is under this. Give either: the other is
+        ``guided-large``, or 0.95.
     saliency, refine
         A ready map in place of a method, and whether to rank it first. One of the photo's own
         size is taken as its matte.
@@ -81,6 +86,8 @@ def saliency(
     image: ImageLike,
     *,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
@@ -98,6 +105,8 @@ def subjects(
     image: ImageLike,
     *,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
@@ -124,6 +133,8 @@ def mask(
     image: ImageLike,
     *,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
@@ -141,6 +152,8 @@ def alpha(
     image: ImageLike,
     *,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
@@ -167,6 +180,8 @@ def cutout(
     shadow_strength: float = 1.0,
     shadow_size: float = 1.0,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
@@ -212,6 +227,8 @@ def crop(
     background: Sequence[int] | Readable | None = None,
     keep: Marks | None = None,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
@@ -253,6 +270,8 @@ def crop_box(
     background: Sequence[int] | Readable | None = None,
     keep: Marks | None = None,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
@@ -282,6 +301,8 @@ def carve(
     seams: bool = False,
     progress: Progress | None = None,
     method: Method | None = None,
+    fallback: Method | None = None,
+    fallback_below: float | None = None,
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,

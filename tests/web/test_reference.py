@@ -56,7 +56,7 @@ def test_each_request_on_the_page_runs_even_when_mounted(tmp_path):
     with listening(host) as port:
         page = run(["curl", f"http://127.0.0.1:{port}/popout/docs"]).decode()
         requests = re.findall(r'class="command">(.*?)<', page)
-        assert len(requests) == 2 * len(ACTIONS) + 2
+        assert len(requests) == 2 * len(ACTIONS) + 3
         for words in (shlex.split(html.unescape(request)) for request in requests):
             printed = run(words)
             if "-o" in words:

@@ -237,3 +237,15 @@ def test_an_option_is_closed_until_its_kind_opens_it(client, monkeypatch):
     monkeypatch.setitem(ACTIONS, "mask", Stamped)
     assert client.post("/v1/mask?soft=true", content=BODY).status_code == 200
     assert client.post("/v1/mask?font=a.ttf", content=BODY).status_code == 422
+
+
+@pytest.mark.parametrize("remember", ["true", "false"])
+def test_a_doubtful_photo_goes_on_to_a_method_that_the_service_has(remember):
+    client, flat = start(), encoded(np.zeros((9, 9), np.uint8))
+    query = f"/v1/map?fallback=rc&remember={remember}&fallback_below="
+    assert "Popout-Fallback" not in client.post(f"{query}0", content=flat).headers
+    second = client.post(f"{query}1", content=BODY)
+    assert second.headers["Popout-Fallback"] == "true"
+    assert second.content == client.post("/v1/map?method=rc", content=BODY).content
+    refused = client.post("/v1/map?fallback=shoes.onnx", content=BODY)
+    assert refused.json()["detail"].startswith("fallback: expected one of")

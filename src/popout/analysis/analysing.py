@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import dataclasses
+import functools
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from popout.analysis.findings import find
+from popout.analysis.findings import Findings, find
 from popout.analysis.options import AnalysisOptions
 from popout.analysis.state import Analysis
 from popout.image.read import Readable, Source, read
 
 ImageLike: TypeAlias = Readable | Analysis
+
+_FINDING = {"method", "saliency", "refine", "prior", "device"}
+"""The options that change what the method finds."""
 
 
 def analyse(image: ImageLike, /, **options: Any) -> Analysis:
@@ -19,12 +25,32 @@ def analyse(image: ImageLike, /, **options: Any) -> Analysis:
         return detect(read(image, max_pixels=checked.max_pixels), checked)
     if not options:
         return image
-    changed, findings = image.options.followed_by(**options), image.findings
-    if options.keys() & {"method", "saliency", "refine", "prior", "device"}:
-        findings = find(image.source, changed, findings.working)
-    return Analysis(image.source, changed, findings)
+    source, changed, earlier = image.source, image.options.followed_by(**options), image.findings
+
+    def finder(wanted: AnalysisOptions) -> Findings:
+        anew = wanted is not changed or options.keys() & _FINDING
+        return find(source, wanted, earlier.working) if anew else earlier
+
+    return detect(source, changed, finder)
 
 
-def detect(source: Source, options: AnalysisOptions) -> Analysis:
-    """Analyse a photo that is already open, with options that are already checked."""
-    return Analysis(source, options, find(source, options))
+def detect(
+    source: Source,
+    options: AnalysisOptions,
+    finder: Callable[[AnalysisOptions], Findings] | None = None,
+) -> Analysis:
+    """Analyse a photo that is already open, with options that are already checked.
+
+    ``finder`` stands in for running the method, for a caller that keeps earlier findings.
+    """
+    finder = finder or functools.partial(find, source)
+    findings = finder(options)
+    if options.fallback and not options.fell_back:
+        # Judged without the hints, so that one more of them never changes the method.
+        first = Analysis(source, dataclasses.replace(options, hints=()), findings)
+        if first.confidence < options.doubt:
+            options = options.replace(method=options.fallback)
+            findings = finder(options)
+        elif not options.hints:
+            return first
+    return Analysis(source, options, findings)

@@ -16,8 +16,9 @@ from popout.batch.operation import Operation
 from popout.batch.outcome import Outcome
 from popout.batch.plan import Plan, labelled
 from popout.batch.ready_maps import PairedTasks
+from popout.batch.review import Illustrating, Sheet
 from popout.batch.task import Task, Worker
-from popout.delivery import refuse_clashes
+from popout.delivery import claim, refuse_clashes
 from popout.delivery.failures import OutageError
 from popout.delivery.places import STANDARD_STREAM, Place, bare, is_pattern, is_web, locate, public
 from popout.delivery.stores import store
@@ -50,6 +51,8 @@ class Job:
         Also replace files that are not this action's results for these photos.
     dry_run
         Only say what would be done.
+    review
+        An HTML file for a sheet of every photo and its results, written when the job ends.
     jobs, scheduler
         The number of worker processes, or the address of a Dask scheduler.
     options
@@ -75,6 +78,7 @@ class Job:
         clips: bool = False,
         overwrite: bool = False,
         dry_run: bool = False,
+        review: Place | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
         **options: Any,
@@ -89,6 +93,11 @@ class Job:
         self.operation.output_format(self._format, "")
         if not scheduler:  # A cluster's workers may have a device that this machine lacks.
             self.operation.check_device()
+        self._review, self._overwrite = review, overwrite
+        if review is not None and not bare(os.fspath(review)).lower().endswith((".html", ".htm")):
+            raise OptionError(f"review: expected a file named .html, got {public(locate(review))}")
+        if review is not None and dry_run:
+            raise OptionError("review: a dry run has no results to show")
         self.total: int | None = None
         self._outcomes = self._run()
 
@@ -113,26 +122,47 @@ class Job:
             paired = PairedTasks(tasks, folder) if folder else tasks
             if self._output is not None:
                 _ = self.operation.fingerprint  # Computed here, once, so that all workers agree.
+            sheet = self._sheet(tasks, stack)
             attempts = runner.run(
-                worker,
+                Illustrating(worker, self.total) if sheet else worker,
                 paired,
                 jobs=self._jobs,
                 scheduler=self._scheduler,
                 needs=None if worker.dry_run else self.operation.needs,
-                shortcut=worker.shortcut,
+                shortcut=(lambda _: None) if sheet else worker.shortcut,
             )
             for attempt in stack.enter_context(contextlib.closing(attempts)):
                 name, error = public(attempt.item.input), str(attempt.error)
                 of_input = error.startswith(f"{name}: ")
-                yield attempt.value or Outcome(
+                outcome = attempt.value or Outcome(
                     name, "failed", error=error if of_input else f"{name}: {error}"
                 )
+                if sheet:
+                    sheet.add(outcome)
+                yield outcome
                 outages = outages + 1 if isinstance(attempt.error, OutageError) else 0
                 if outages == _OUTAGES:
                     # A few inputs that always fail must not bar the way to the rest for good.
                     if not (of_input and isinstance(tasks, Plan) and _answers(tasks.last_input())):
                         raise StorageError(f"stopped, and can be run again to go on: {error}")
                     outages = 0
+            if sheet:
+                sheet.write()
+
+    def _sheet(self, tasks: Iterable[Task], stack: contextlib.ExitStack) -> Sheet | None:
+        """The review sheet. It replaces only that of the same action into the same output."""
+        first = next(iter(tasks), None) if self._review is not None else None
+        if self._review is None or first is None:
+            return None
+        (destination,) = claim(
+            [self._review],
+            action=f"{self.operation.name} --review",
+            source=self._output or first.input,
+            inputs=[first.input, *self.operation.option_files],
+            overwrite=self._overwrite,
+        )
+        sheet = Sheet(destination, self.operation.name, self.operation.doubt)
+        return stack.enter_context(contextlib.closing(sheet))
 
     def _tasks(self, stack: contextlib.ExitStack) -> Plan | list[Task]:
         output, first = self._output, list(itertools.islice(self._inputs, 2))

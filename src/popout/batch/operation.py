@@ -45,6 +45,7 @@ class Encoded(NamedTuple):
     notes: tuple[str, ...]
     kept: float | None = None
     """The share of the subject in the poorest crop."""
+    fallback: bool = False
 
 
 class Operation:
@@ -80,7 +81,7 @@ class Operation:
         self.keeps_format = self._action.gives == "photo"
         self.is_for_one_photo = self._options.saliency is not None and not self.maps_folder
         declared = (*AnalysisOptions.options(), *self._action.options())
-        named = ["method", "hints", *(o.name for o in declared if o.kind.picture)]
+        named = ["method", "fallback", "hints", *(o.name for o in declared if o.kind.picture)]
         self.option_files = list(_files([options.get(name) for name in named]))
 
     @functools.cached_property
@@ -90,8 +91,15 @@ class Operation:
 
     @property
     def needs(self) -> runner.Needs:
-        """The method's memory and downloads. A ready map needs neither."""
-        return needs(self._options.detector) if self._options.saliency is None else needs()
+        """The memory and downloads of the method and its fallback. A ready map needs neither."""
+        options = self._options
+        methods = [options.detector, *([options.fallback] if options.fallback else [])]
+        return needs(*methods) if options.ready_map is None else needs()
+
+    @property
+    def doubt(self) -> float:
+        """The confidence under which a photo is doubtful."""
+        return self._options.doubt
 
     def check_device(self) -> None:
         """Refuse a device that this installation lacks."""
@@ -146,7 +154,8 @@ class Operation:
         notes = [NOTHING] if analysis.empty else []
         if source.frames > 1:
             notes.append(f"only the primary one of its {source.frames} frames was used")
-        return Encoded(files, round(analysis.confidence, 4), tuple(notes), least_kept(results))
+        confidence, fallback = round(analysis.confidence, 4), analysis.options.fell_back
+        return Encoded(files, confidence, tuple(notes), least_kept(results), fallback)
 
     def on_every_frame(
         self, opened: Source | Footage, format: str, ready_map: Source | None

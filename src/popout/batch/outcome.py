@@ -24,8 +24,13 @@ class Outcome:
     """The encoded results, if the job has no output."""
     kept: float | None = None
     """For a photo's crops, 0..1: the share of the subject in the poorest of them."""
+    fallback: bool = False
+    """Whether this run found it doubtful, and used the fallback method."""
+    thumbnails: tuple[bytes, ...] = ()
+    """If the job has a review sheet: the photo and each result as small WebP files, or empty."""
 
     def as_json(self) -> str:
         """One line of the log."""
-        fields = {name: value for name, value in vars(self).items() if name != "results"}
+        fields = vars(self).copy()
+        del fields["results"], fields["thumbnails"]
         return json.dumps({"format": LOG_VERSION, **fields})

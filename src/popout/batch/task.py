@@ -73,7 +73,7 @@ class Worker:
         destinations, name = self._destinations(task, map_file), public(task.input)
         if skipped := self._skip(task, destinations):
             return skipped
-        with _contents(task) as file:
+        with contents(task) as file:
             content = Local().digest(str(file)) if isinstance(file, Path) else digest(file)
             for destination in destinations:
                 destination.origin = dataclasses.replace(destination.origin, input_digest=content)
@@ -94,8 +94,8 @@ class Worker:
                 made = self._stream(performance, format, destinations)
             else:
                 made = self._deliver(operation.perform(opened, format, ready_map), destinations)
-        files, confidence, notes, kept = made
-        return Outcome(name, "done", outputs, confidence, None, notes, tuple(files), kept)
+        files, confidence, notes, kept, fallback = made
+        return Outcome(name, "done", outputs, confidence, None, notes, tuple(files), kept, fallback)
 
     def _deliver(self, made: Encoded, destinations: list[Destination]) -> Encoded:
         """Write a photo's results. Those that have no destination are returned."""
@@ -155,7 +155,7 @@ class Worker:
 
 
 @contextlib.contextmanager
-def _contents(task: Task) -> Iterator[bytes | Path]:
+def contents(task: Task) -> Iterator[bytes | Path]:
     """A picture's bytes. A clip may be too large for memory, and comes as a local file."""
     files = store(task.input)
     if task.data is None and names_clip(posixpath.splitext(bare(task.input))[1]):

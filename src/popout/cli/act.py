@@ -55,6 +55,10 @@ def run(
     log: Annotated[
         str | None, described("FILE", "add each photo's outcome to this JSON Lines file", _FILES)
     ] = None,
+    review: Annotated[
+        str | None,
+        described("FILE.html", "write a sheet of the results, least confident first", _FILES),
+    ] = None,
     parameters: flags.Parameters = None,
     jobs: flags.Jobs = None,
     scheduler: flags.Scheduler = None,
@@ -79,16 +83,20 @@ def run(
             clips=clips,
             overwrite=overwrite,
             dry_run=dry_run,
+            review=review,
             jobs=jobs,
             scheduler=scheduler,
             **options,
         )
-        _check_places(job, output, log)
-        counts = _follow(job, log, report)
+        _check_places(job, output, log, review)
+        counts, fallbacks = _follow(job, log, report)
     if not counts:
         say("no pictures were found")
     elif counts.total() > 1:
-        say(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
+        parts = [f"{count} {status}" for status, count in sorted(counts.items())]
+        if fallbacks:
+            parts[0] += f", {fallbacks} of them by the fallback"
+        say(", ".join(parts))
     return int(not counts or "failed" in counts)
 
 
@@ -104,7 +112,7 @@ def __getattr__(name: str) -> App:
     return flags.command(action, functools.partial(run, action), declared, usage)
 
 
-def _check_places(job: Job, output: str, log: str | None) -> None:
+def _check_places(job: Job, output: str, log: str | None, review: str | None) -> None:
     if not job.operation.gives_json:
         if not output:
             raise OptionError("output: give a file or a folder with -o, or - for standard output")
@@ -112,20 +120,24 @@ def _check_places(job: Job, output: str, log: str | None) -> None:
             raise OptionError("output: standard output holds only one picture")
     if log and identity(log) == identity(output):
         raise OptionError(f"log: {log} is also the output")
+    if log and review and identity(log) == identity(review):
+        raise OptionError(f"log: {log} is also the review sheet")
 
 
-def _follow(job: Job, log: str | None, report: Report) -> collections.Counter[str]:
-    """Run the job, and count its outcomes by status."""
+def _follow(job: Job, log: str | None, report: Report) -> tuple[collections.Counter[str], int]:
+    """Run the job. Count its outcomes by status, and those that went to the fallback."""
     counts: collections.Counter[str] = collections.Counter()
+    fallbacks = 0
     with contextlib.closing(job), open_log(log) if log else contextlib.nullcontext() as add:
         for outcome in job:
             counts[outcome.status] += 1
+            fallbacks += outcome.fallback
             _show(outcome, job)
             if add:
                 add(outcome.as_json())
             if job.total != 1:
                 report(counts.total(), job.total)
-    return counts
+    return counts, fallbacks
 
 
 def _show(outcome: Outcome, job: Job) -> None:
@@ -134,6 +146,8 @@ def _show(outcome: Outcome, job: Job) -> None:
         say(outcome.error)
     for note in outcome.notes:
         say(f"{outcome.input}: {note}")
+    if outcome.fallback and alone:
+        say(f"{outcome.input}: doubtful, so the fallback was used")
     if outcome.status == "skipped" and alone:
         say(f"{outcome.outputs[0]} is up to date")
     if outcome.status == "planned":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import AsyncIterator
+from typing import Any
 
 import cv2
 from fastapi import FastAPI, Request, Response
@@ -17,6 +18,7 @@ from popout._threads import one_blas_thread
 from popout.errors import LimitError, PopoutError
 from popout.warming import warm
 from popout.web import reference
+from popout.web.description import describe
 from popout.web.guard import OriginGuard
 from popout.web.page import PageFiles
 from popout.web.parameters import ENDPOINTS, parameters
@@ -32,6 +34,7 @@ _EXPOSED_HEADERS = (
     "Popout-Size",
     "Popout-Confidence",
     "Popout-Kept",
+    "Popout-Fallback",
     "Popout-Stages",
     "Popout-Photo",
 )
@@ -64,6 +67,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     @app.get("/v1/methods", summary="The names that the option method takes, the default first.")
     async def methods() -> list[str]:
         return list(service.detectors)
+
+    @app.get("/v1/options", summary="Every action's options as JSON, to build a form from.")
+    async def options() -> dict[str, Any]:
+        return describe(service.detectors)
 
     @app.get("/health", summary="200 while the service takes work; 503 while its queue is full.")
     async def health() -> Response:

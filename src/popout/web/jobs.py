@@ -12,6 +12,7 @@ from popout.actions import Action, Carve, ResultSize, configure
 from popout.actions.crop import least_kept
 from popout.actions.maps import stage_names
 from popout.analysis import Analysis, AnalysisOptions, detect, group_hints, marks
+from popout.analysis.options import FALLBACK
 from popout.delivery import encoding
 from popout.detectors import DEFAULT, Detector
 from popout.errors import LimitError, OptionError
@@ -38,6 +39,7 @@ class Output(NamedTuple):
     confidence: float
     stages: list[str]
     kept: float | None = None
+    fallback: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -124,6 +126,7 @@ class Job:
             analysis.confidence,
             stage_names(analysis),
             least_kept(results),
+            analysis.options.fell_back,
         )
 
     def _takes_every_frame(self, photo: Photo, format: str) -> bool:
@@ -142,7 +145,7 @@ class Job:
     def _analyse(self, photo: Photo) -> Analysis:
         wanted, kept = self.analysis_options, self.options.remember or self.options.photo
         if kept and wanted.saliency is wanted.prior is None:
-            analysis = Analysis(photo.source, wanted, photo.findings(wanted.detector))
+            analysis = detect(photo.source, wanted, lambda now: photo.findings(now.detector))
         else:
             analysis = detect(photo.source, wanted)
         return analysis.with_source(self.source(photo)) if self.options.preview else analysis
@@ -165,6 +168,10 @@ def parse_job(
     if changes := assignments(own.set):
         parameters = {o.name: o for o in method.options() if o.kind.remote_text}
         method = method.replace(**{n: _admit(n, v, parameters, 0) for n, v in changes.items()})
+    if own.fallback or "fallback_below" in options:
+        options["fallback"] = detectors[
+            parsed("fallback", choice(*detectors), own.fallback or FALLBACK)
+        ]
     shared, configured = configure(action, **options, method=method, max_pixels=max_pixels)
     return Job(configured, shared, own)
 

@@ -23,6 +23,9 @@ class ServiceOptions(Options):
     """The options that every endpoint has beside its action's."""
 
     method: str | None = option(text, "a method's name, as /v1/methods lists them", default=None)
+    fallback: str | None = option(
+        text, "a second method for doubtful photos, from the same list", default=None
+    )
     set: tuple[str, ...] = option(
         several(text),
         "change a parameter of the method",

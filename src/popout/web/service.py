@@ -131,10 +131,12 @@ class Service:
             return JSONResponse({"name": name}, headers=headers)
 
         with no_downloads():
-            files, confidence, stages, kept = job.run(photo, format, checkpoint)
+            files, confidence, stages, kept, fallback = job.run(photo, format, checkpoint)
         headers["Popout-Confidence"] = f"{confidence:.4f}"
         if kept is not None:
             headers["Popout-Kept"] = f"{kept:.4f}"
+        if fallback:
+            headers["Popout-Fallback"] = "true"
         headers["Popout-Stages"] = ",".join(stages)
         headers["Content-Disposition"] = f"inline; filename*=UTF-8''{quote(name, safe='')}"
         body = downloads.zipped(files, format) if job.several else files.popitem()[1]
