@@ -60,7 +60,7 @@ def load(folder: Path) -> None:
 _UNTIL_SHOWN = """(type) => { window.elapsed = new Promise((resolve) => {
     document.addEventListener(type, () => {
         const started = performance.now();
-        document.querySelector("#cutout img").onload = () => resolve(performance.now() - started);
+        document.querySelector("#after").onload = () => resolve(performance.now() - started);
     }, { capture: true, once: true });
 }); }"""
 
@@ -71,18 +71,20 @@ def click(folder: Path) -> None:
     with serving() as (_, url), browser() as chromium:
         page = chromium.new_page(viewport={"width": 1300, "height": 900})
         page.goto(url)
-        page.wait_for_selector("#method option", state="attached")
-        for size in (0.1, 2, 24):
+        page.wait_for_selector("#welcome")
+        for size in (0.1, 2, 12, 24):
             photo, times = large_photo(folder, size), {"change": [], "pointerup": []}
             for event in [*times] * 5:
                 page.evaluate(_UNTIL_SHOWN, event)
                 if event == "change":
                     page.set_input_files("#file", photo)
                 else:
-                    page.click("#canvas", position={"x": 30, "y": 30})
+                    page.click("#surface", position={"x": 30, "y": 30})
                 times[event].append(page.evaluate("window.elapsed"))
                 time.sleep(0.1)
                 settle(page)
+                if event == "pointerup":
+                    page.click("#forget")
             rows.append(
                 [f"{size:g}", *(round(statistics.median(found)) for found in times.values())]
             )

@@ -40,10 +40,13 @@ def results() -> None:
 
 def screenshot() -> None:
     with serving() as (_, url), browser() as chromium:
-        page = chromium.new_page(viewport={"width": 1300, "height": 990})
+        page = chromium.new_page(viewport={"width": 1300, "height": 860})
         page.goto(url)
-        page.wait_for_selector("#method option", state="attached")
+        page.wait_for_selector("#welcome")
         page.set_input_files("#file", PHOTO)
+        settle(page)
+        for name, value in {"shadow": "contact", "margin": "5%", "background": "white"}.items():
+            page.select_option(f"[name={name}]", value)
         settle(page)
         page.wait_for_timeout(500)
         Image.open(io.BytesIO(page.screenshot())).convert("RGB").save(

@@ -16,7 +16,6 @@ def browser():
 
 
 def settle(page):
-    """Wait until every result is shown."""
-    page.wait_for_selector("#cutout img[src]")
-    page.wait_for_selector("main[aria-busy=false]")
-    page.wait_for_selector("[aria-busy=true]", state="detached")
+    """Wait until the page has nothing more to fetch."""
+    page.wait_for_selector("#editor:not([hidden])")
+    page.wait_for_selector("main[aria-busy=false]", timeout=120_000)

@@ -1,112 +1,105 @@
-// Wires the controls to the results.
+// Wires the parts together, and takes in photos.
 
 import { Photo } from "./client.js";
-import { HintCanvas } from "./hints.js";
-import { PREVIEW, Result } from "./result.js";
+import { compare } from "./compare.js";
+import { $ } from "./dom.js";
+import "./download.js";
+import { Hints } from "./hints.js";
+import { Preview } from "./preview.js";
+import { remember, restore } from "./session.js";
+import { Settings } from "./settings.js";
+import { complain, dismiss } from "./status.js";
+import { Strip } from "./strip.js";
+import { work } from "./work.js";
+import { Zoom } from "./zoom.js";
 
-const $ = (id) => document.getElementById(id);
-const state = { photo: null, size: null, stages: [] };
-const compared = new Map();
-
-const canvas = new HintCanvas($("canvas"), {
-  kind: () => document.querySelector("[name=wanted]:checked").value,
-  boxes: () => $("boxes").checked,
-  changed: refresh,
-});
-
-const given = (options) => Object.entries(options).filter(([, value]) => value);
-const steered = (options) => [...given({ method: $("method").value, ...options }), ...canvas.options()];
-const result = (id, action, options, more) =>
-  new Result($(id), { action, label: `the ${$(id).querySelector("h2").textContent.toLowerCase()}`, state, options, ...more });
-
-const cutout = result("cutout", "cutout", () => steered({ background: $("background").value, trim: $("trim").checked }), {
-  preview: PREVIEW,
-  shown(response) {
-    const confidence = Number(response.headers.get("Popout-Confidence"));
-    $("confidence").textContent = confidence
-      ? `Confidence ${Math.round(100 * confidence)}%`
-      : "Nothing stands out. Click what you want.";
-    state.stages = response.headers.get("Popout-Stages").split(",");
-    $("step").max = state.stages.length - 1;
+const hints = new Hints(changed);
+const settings = new Settings(changed);
+const zoom = new Zoom([...document.querySelectorAll(".frame")], () => preview.lookCloser());
+const strip = new Strip({ chosen: (photo) => (dismiss(), open(photo)), unreadable });
+const preview = new Preview({
+  isClose: () => zoom.close,
+  unreadable,
+  opened(photo) {
+    $("name").textContent = `${photo.file.name} · ${photo.size.join(" × ")}`;
+    hints.show();
+    compare();
+  },
+  answered(response, error) {
+    settings.blame(error?.message);
+    if (response?.headers.get("Popout-Stages")) settings.offerStages(response.headers.get("Popout-Stages").split(","));
+    strip.show();
   },
 });
-const map = result("map", "map", () => steered({ style: $("style").value }));
-const crop = result("crop", "crop", () => steered({ aspect: $("aspect").value, zoom: $("zoom").checked }));
-const carve = result("carve", "carve", ([width, height]) =>
-  steered({ size: `${Math.max(1, Math.round(width * $("width").value / 100))}x${height}` }));
-const stages = result("stages", "map", () => steered({ stage: state.stages[$("step").value] }), {
-  shown: () => ($("stage").textContent = state.stages[$("step").value]),
-});
 
-// The cut-out goes first, so that it follows a click as quickly as it can.
-async function refresh() {
-  if (!state.photo) return;
-  $("undo").disabled = $("clear").disabled = !canvas.hints.length;
-  await cutout.refresh();
-  await Promise.all([map, crop, carve, stages].map((other) => other.refresh()));
+// Where the work cannot be kept, leaving the page would lose it.
+const keep = () => remember().catch(() => ($("api").target = "_blank"));
+
+function changed() {
+  dismiss();
+  preview.refresh();
+  hints.show();
+  keep();
 }
 
-let latest = null;
-
-async function open(file) {
-  if (!file) return;
-  const photo = (latest = new Photo(file));
-  document.querySelector("main").setAttribute("aria-busy", true);
-  try {
-    const response = await photo.call("map", given({ method: $("method").value, style: "photo", preview: PREVIEW, format: "jpg" }));
-    const bitmap = await createImageBitmap(await response.blob());
-    if (photo !== latest) return;
-    Object.assign(state, { photo, size: response.headers.get("Popout-Size").split("x").map(Number) });
-    $("name").textContent = `${file.name} · ${state.size.join(" × ")}`;
-    $("problem").textContent = "";
-    $("welcome").hidden = true;
-    $("results").hidden = false;
-    canvas.show(bitmap, state.size);
-    Object.assign($("step"), { max: 1, value: 1 });
-    await refresh();
-    for (const other of compared.values()) await other.refresh();
-  } catch (error) {
-    $("problem").textContent = error.message;
-  }
-  document.querySelector("main").setAttribute("aria-busy", false);
+function open(photo) {
+  work.photo = photo ?? null;
+  $("welcome").hidden = Boolean(photo);
+  $("editor").hidden = $("forget").hidden = !photo;
+  $("name").textContent = photo?.file.name ?? "";
+  strip.show();
+  keep();
+  if (!photo) return preview.refresh.abort();
+  settings.show();
+  hints.show();
+  preview.refresh();
+  zoom.set(1);
 }
 
-function compare(method, on) {
-  compared.get(method)?.element.remove();
-  compared.delete(method);
-  if (!on) return;
-  const element = $("comparison").appendChild(document.createElement("div"));
-  element.appendChild(document.createElement("h3")).textContent = method;
-  const options = () => [["method", method]];
-  compared.set(method, new Result(element, { action: "map", label: `the map by ${method}`, state, options }));
-  if (state.photo) compared.get(method).refresh();
+function remove(photo) {
+  const index = work.photos.indexOf(photo);
+  work.photos.splice(index, 1);
+  if (photo === work.photo) return open(work.photos[index] ?? work.photos.at(-1));
+  strip.show();
+  keep();
 }
 
-const controls = [[cutout, "background", "trim"], [map, "style"], [crop, "aspect", "zoom"], [carve, "width"], [stages, "step"]];
-for (const [shown, ...ids] of controls) for (const id of ids) $(id).onchange = () => shown.refresh();
-$("width").oninput = () => ($("percent").textContent = `${$("width").value}%`);
-$("method").onchange = refresh;
-$("undo").onclick = () => canvas.set(canvas.hints.slice(0, -1));
-$("clear").onclick = () => canvas.set([]);
+// A photo that the service refuses is dropped. One that met a passing fault stays.
+function unreadable(photo, { message, status }) {
+  if (!work.photos.includes(photo)) return;
+  complain(message.startsWith(photo.file.name) ? message : `${photo.file.name}: ${message}`);
+  if (status === 413 || status === 422) remove(photo);
+}
+
+function add(files) {
+  const photos = Array.from(files, (file) => new Photo(file));
+  if (!photos.length) return;
+  dismiss();
+  work.photos.push(...photos);
+  open(photos[0]);
+  strip.fetchThumbnails();
+}
+
+await restore().catch(() => {});
+open(work.photo);
+strip.fetchThumbnails();
+
+$("wiping").onchange = changed;
+$("dismiss").onclick = dismiss;
+$("forget").onclick = () => (dismiss(), remove(work.photo));
 $("pick").onclick = $("welcome").onclick = () => $("file").click();
 $("file").onchange = () => {
-  open($("file").files[0]);
+  add($("file").files);
   $("file").value = "";
 };
-document.onpaste = (event) => open(event.clipboardData.files[0]);
+document.onpaste = (event) => add(event.clipboardData.files);
 for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
+    if (event.target.type === "file") return;
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") open(event.dataTransfer.files[0]);
+    if (type === "drop") add(event.dataTransfer.files);
   });
 }
-
-for (const method of await (await fetch("v1/methods")).json()) {
-  $("method").add(new Option(method));
-  const box = Object.assign(document.createElement("input"), { type: "checkbox" });
-  box.checked = ["guided", "ranking", "mil", "rc"].includes(method);
-  box.onchange = () => compare(method, box.checked);
-  $("compared").appendChild(document.createElement("label")).append(box, method);
-  box.onchange();
-}
+$("pick").disabled = false;
+if ($("file").files.length) $("file").onchange();

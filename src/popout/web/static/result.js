@@ -1,82 +1,61 @@
-// One result on the page: its preview, its errors, and its download and copy buttons.
+// Showing a result: one picture, a choice of several, or JSON with its boxes on the photo.
 
-export const PREVIEW = 800;
+import { parts } from "./client.js";
+import { $, percent, setPicture } from "./dom.js";
+import { boxPath, outlined } from "./marks.js";
 
-export class Result {
-  #turn = 0;
+let pictures = [];
 
-  // `options(size)` gives the action's options for a photo of that size.
-  constructor(element, { action, label, options, state, preview = 480, shown = () => {} }) {
-    Object.assign(this, { element, action, options, state, preview, shown });
-    element.append(document.getElementById("result").content.cloneNode(true));
-    this.image = element.querySelector("img");
-    this.image.alt = label;
-    this.error = element.querySelector(".error");
-    const download = element.querySelector(".download");
-    const copy = element.querySelector(".copy");
-    download.setAttribute("aria-label", `Download ${label}`);
-    copy.setAttribute("aria-label", `Copy command for ${label}`);
-    download.onclick = () => this.#download(download);
-    copy.onclick = () => this.#copy(copy);
+const shapeAs = (width, height) => $("shown").style.setProperty("--shape", width / height);
+const showPart = () => setPicture($("after"), pictures[$("part").selectedIndex]?.[1]);
+const boxesIn = (data) => Object.values(data).flat().flatMap((entry) => (entry?.box ? [entry.box] : []));
+
+$("after").addEventListener("load", () => shapeAs($("after").naturalWidth, $("after").naturalHeight));
+$("part").onchange = showPart;
+$("wipe").oninput = wipe;
+$("shown").parentElement.addEventListener("scroll", wipe);
+new ResizeObserver(wipe).observe($("shown"));
+$("behind").onchange = () => $("shown").style.setProperty("--behind", $("behind").value);
+
+// The line between before and after keeps its place in the frame, however that is zoomed and scrolled.
+function wipe() {
+  const picture = $("shown"), frame = picture.parentElement;
+  const at = frame.scrollLeft + Math.min(frame.clientWidth, picture.offsetWidth) * $("wipe").value / 100;
+  picture.style.setProperty("--wipe", `${Math.min(at, picture.offsetWidth - 2)}px`);
+}
+
+function show(found, data, message) {
+  const chosen = Math.min(Math.max($("part").selectedIndex, 0), found.length - 1);
+  pictures = found;
+  $("part").replaceChildren(...found.map(([name]) => new Option(name.replace(/\.\w+$/, ""))));
+  $("part").selectedIndex = chosen;
+  $("part").parentElement.hidden = found.length < 2;
+  showPart();
+  $("json").textContent = data ? JSON.stringify(data) : "";
+  $("boxes-found").replaceChildren(...boxesIn(data ?? {}).map((box) => outlined(boxPath(box), "select")));
+  $("result").dataset.shows = data ? "data" : found.length ? "picture" : "nothing";
+  $("no-result").textContent = message ?? "";
+}
+
+export async function showResult(response, photo, signal) {
+  const found = await parts(response);
+  // An animation has a line for each frame.
+  const data = found[0]?.[0] === "json" ? JSON.parse((await found[0][1].text()).split("\n")[0]) : null;
+  signal.throwIfAborted();
+  show(data ? [] : found, data);
+  if (data) {
+    shapeAs(...photo.size);
+    $("boxes-found").setAttribute("viewBox", `0 0 ${photo.size.join(" ")}`);
   }
+  const kept = response.headers.get("Popout-Kept");
+  $("confidence").textContent = [
+    photo.confidence ? `Confidence ${percent(photo.confidence)}` : "Nothing stands out. Click what you want.",
+    response.headers.get("Popout-Fallback") && "by the fallback",
+    kept && `${percent(kept)} of the subject kept`,
+  ].filter(Boolean).join(" · ");
+}
 
-  async refresh() {
-    const turn = ++this.#turn;
-    const { photo, size } = this.state;
-    const scale = Math.min(1, this.preview / Math.max(...size));
-    const options = this.options(size.map((side) => Math.max(1, Math.round(side * scale))));
-    this.element.setAttribute("aria-busy", true);
-    try {
-      const response = await photo.call(this.action, [...options, ["preview", this.preview]]);
-      const picture = await response.blob();
-      if (turn !== this.#turn) return;
-      URL.revokeObjectURL(this.image.src);
-      this.image.src = URL.createObjectURL(picture);
-      this.element.querySelector(".command").hidden = true;
-      this.shown(response);
-      const refusal = await photo.check(this.action, this.options(size)).then(
-        () => "",
-        (error) => `This cannot be downloaded at full size. ${error.message}`,
-      );
-      if (turn !== this.#turn) return;
-      this.error.textContent = refusal;
-    } catch (error) {
-      if (turn !== this.#turn) return;
-      this.image.removeAttribute("src");
-      this.error.textContent = error.message;
-    }
-    this.element.setAttribute("aria-busy", false);
-  }
-
-  async #download(button) {
-    const { photo, size } = this.state;
-    button.textContent = "Working…";
-    try {
-      const response = await photo.call(this.action, this.options(size));
-      const link = document.createElement("a");
-      link.href = URL.createObjectURL(await response.blob());
-      link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
-      this.error.textContent = "";
-      link.click();
-      setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-    } catch (error) {
-      this.error.textContent = error.message;
-    }
-    button.textContent = "Download";
-  }
-
-  // The command is shown too, since browsers offer no clipboard to a page on plain HTTP.
-  async #copy(button) {
-    const { photo, size } = this.state;
-    const shown = this.element.querySelector(".command");
-    const options = this.options(size);
-    // The command has none of the service's limits, so it is given for a refused result too.
-    const output = await photo.check(this.action, options).catch(() => `${this.action}.png`);
-    shown.textContent = photo.command(this.action, options, output);
-    shown.hidden = false;
-    await navigator.clipboard?.writeText(shown.textContent).then(() => {
-      button.textContent = "Copied";
-      setTimeout(() => (button.textContent = "Copy command"), 1500);
-    }, () => {});
-  }
+export function showNothing(message) {
+  show([], null, message);
+  $("confidence").textContent = "";
 }
