@@ -126,4 +126,5 @@ def start(folder: Path) -> None:
     )
 
 
-run_parts(__doc__, start, interfaces)
+if __name__ == "__main__":
+    run_parts(__doc__, start, interfaces)
