@@ -29,8 +29,7 @@ def test_any_picture_comes_back_exactly(height, width, channels, density, strip)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(png, "_STRIP", strip)
         data = Picture(pixels).encode("png")
-        assert Picture(pixels).encode("png", threads=3) == data
-        rows = zlib.decompress(b"".join(png._deflate(pixels, 1)))  # This checks the Adler-32.
+        rows = zlib.decompress(b"".join(png._deflate(pixels)))  # This checks the Adler-32.
     assert len(rows) == pixels.size + height
     Image.open(io.BytesIO(data)).verify()
     assert np.array_equal(Image.open(io.BytesIO(data)), pixels)

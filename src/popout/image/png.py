@@ -11,6 +11,7 @@ import numpy as np
 from isal import isal_zlib
 from zlib_ng import zlib_ng
 
+from popout._cores import map_threads
 from popout._types import Pixels
 from popout.image.credit import Credit
 from popout.image.patches import Patch
@@ -23,16 +24,16 @@ _COLOUR_TYPE = {1: 0, 3: 2, 4: 6}
 _UP, _RAW, _ADLER = 2, -15, 65521
 
 
-def encode(pixels: Pixels, profile: bytes | None, credit: Credit, threads: int = 1) -> bytes:
+def encode(pixels: Pixels, profile: bytes | None, credit: Credit) -> bytes:
     """The file of uint8 grey, RGB or RGBA. It is the same for any number of threads."""
     parts = _header(pixels, profile, credit)
-    for piece in _deflate(pixels, threads):
+    for piece in _deflate(pixels):
         parts += _chunk(b"IDAT", piece)
     return b"".join(parts + _chunk(b"IEND", b""))
 
 
 def encode_frames(
-    patches: Iterable[Patch], plays: int, profile: bytes | None, credit: Credit, threads: int = 1
+    patches: Iterable[Patch], plays: int, profile: bytes | None, credit: Credit
 ) -> bytes:
     """The file of an animation."""
     header: list[bytes] = []
@@ -42,7 +43,7 @@ def encode_frames(
         seconds = Fraction(duration / 1000).limit_denominator(65535 // int(duration / 1000 + 1))
         place = (*pixels.shape[1::-1], *corner, seconds.numerator, seconds.denominator)
         parts += _chunk(b"fcTL", struct.pack(">5I2H2x", max(0, 2 * count - 3), *place))
-        data = b"".join(_deflate(pixels, threads))
+        data = b"".join(_deflate(pixels))
         if count == 1:
             header = _header(pixels, profile, credit)
             parts += _chunk(b"IDAT", data)
@@ -74,17 +75,10 @@ def _header(pixels: Pixels, profile: bytes | None, credit: Credit) -> list[bytes
     return parts
 
 
-def _deflate(pixels: Pixels, threads: int) -> list[bytes]:
+def _deflate(pixels: Pixels) -> list[bytes]:
     """The pieces of one zlib stream of the filtered rows."""
     rows = max(1, _STRIP // pixels[0].size)
-    starts, work = range(0, len(pixels), rows), functools.partial(_strip, pixels, rows)
-    if threads > 1 and len(starts) > 3:
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(threads) as pool:
-            strips = list(pool.map(work, starts))
-    else:
-        strips = list(map(work, starts))
+    strips = map_threads(functools.partial(_strip, pixels, rows), range(0, len(pixels), rows))
     low, high = 1, 0
     for _, check, length in strips:  # The whole stream's Adler-32, from those of its parts.
         high = (high + (check >> 16) + length * (low - 1)) % _ADLER

@@ -31,18 +31,17 @@ class Picture:
         """Return the pixels as a writable sRGB array."""
         return np.require(profiles.to_srgb(self.pixels, self.profile), requirements=["C", "W"])
 
-    def encode(self, format: str, quality: int | None = None, *, threads: int = 1) -> bytes:
+    def encode(self, format: str, quality: int | None = None) -> bytes:
         """Return the bytes of a file. JPEG has no alpha, so it is flattened on white.
 
-        ``quality`` runs from 1 to 100, for JPEG and WebP (90 by default) and AVIF (75). PNG and
-        AVIF can use several ``threads``.
+        ``quality`` runs from 1 to 100, for JPEG and WebP (90 by default) and AVIF (75).
         """
         formats.check_size(format, (self.pixels.shape[1], self.pixels.shape[0]))
         format, quality = formats.writable(format), formats.checked_quality(quality)
         if format == "PNG":
             from popout.image import png
 
-            return png.encode(self.pixels, self.profile, self.credit, threads)
+            return png.encode(self.pixels, self.profile, self.credit)
         if format == "GIF":
             from popout.image import gif
 
@@ -53,7 +52,7 @@ class Picture:
             flat = Image.new("RGB", image.size, tuple(white.ravel().tolist()))
             flat.paste(image, mask=image)
             image = flat
-        return save_with_pillow(image, format, quality, self.profile, self.credit, threads)
+        return save_with_pillow(image, format, quality, self.profile, self.credit)
 
     def save(self, path: str | os.PathLike[str], quality: int | None = None) -> None:
         """Write a file atomically, in the format that its extension names."""
@@ -66,14 +65,13 @@ def save_with_pillow(
     quality: int | None,
     profile: bytes | None,
     credit: Credit,
-    threads: int,
     **more: Any,
 ) -> bytes:
     """Return a JPEG, WebP, AVIF or TIFF file with our settings, and ``more`` of Pillow's."""
     settings: dict[str, dict[str, Any]] = {
         "JPEG": {"quality": quality or 90},
         "WEBP": {"quality": quality or 90, "lossless": quality == 100},
-        "AVIF": {"quality": quality or 75, "speed": 8, "max_threads": threads},
+        "AVIF": {"quality": quality or 75, "speed": 8, "max_threads": 1},
         "TIFF": {"compression": "tiff_adobe_deflate"},
     }
     options = settings[format] | credit.save_options(format) | more

@@ -25,7 +25,6 @@ def encode_animation(
     *,
     plays: int = 0,
     quality: int | None = None,
-    threads: int = 1,
 ) -> bytes:
     """Return the bytes of a file. Frames are taken one at a time, and kept only compressed.
 
@@ -38,7 +37,7 @@ def encode_animation(
         An extension for which ``formats.holds_frames`` is true.
     plays
         How often the animation is shown in all; 0 is for ever. At most 65,535 are stored.
-    quality, threads
+    quality
         As for :meth:`Picture.encode`.
     """
     kind, quality = formats.writable(format), formats.checked_quality(quality)
@@ -53,7 +52,7 @@ def encode_animation(
     formats.check_size(format, (shape[1], shape[0]))
     whole = _checked(itertools.chain([start], rest), shape, kind)
     if kind == "PNG":
-        return png.encode_frames(changes(whole), plays, profile, credit, threads)
+        return png.encode_frames(changes(whole), plays, profile, credit)
     if kind == "WEBP":
         patches = changes(in_ticks(whole, 1))
         return webp.encode_frames(
@@ -73,10 +72,10 @@ def encode_animation(
         durations.append(int(frame.duration) or _UNSTATED)  # An AVIF's frame cannot last 0 ms.
         return frame
 
-    between = png.encode_frames(map(noted, in_ticks(whole, 1)), 0, None, credit, threads)
+    between = png.encode_frames(map(noted, in_ticks(whole, 1)), 0, None, credit)
     image = open_image(io.BytesIO(between))
     data = save_with_pillow(
-        image, kind, quality, profile, credit, threads, save_all=True, duration=durations
+        image, kind, quality, profile, credit, save_all=True, duration=durations
     )
     return avif.with_plays(data, plays)
 

@@ -16,6 +16,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+from popout._cores import one_thread
 from popout.errors import PopoutError, StorageError, cause, require
 from popout.runner.needs import how_many_fit
 from popout.runner.work import Reply, work
@@ -132,6 +133,7 @@ class LocalPool:
             executor.shutdown(kill_workers=True)
 
 
+@one_thread()
 def _work_on_cluster(function: Callable[[Any], Any], items: Sequence[Any]) -> list[Reply]:
     if "cv2" in sys.modules:
         sys.modules["cv2"].setNumThreads(1)

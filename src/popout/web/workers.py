@@ -12,6 +12,8 @@ import loky
 from fastapi import HTTPException, Request, Response
 from starlette.requests import ClientDisconnect
 
+from popout._cores import one_thread
+
 Checkpoint: TypeAlias = Callable[[], None]
 """Called between the steps of some work. It raises once the client has gone."""
 
@@ -49,7 +51,7 @@ class WorkQueue:
             if abandoned.is_set():
                 raise ClientDisconnect
 
-        future = self._threads.submit(work, checkpoint)
+        future = self._threads.submit(one_thread()(work), checkpoint)
         self._unfinished.add(future)
         future.add_done_callback(self._unfinished.discard)
         result, gone = asyncio.wrap_future(future), asyncio.create_task(_disconnection(request))
