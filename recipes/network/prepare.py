@@ -1,16 +1,13 @@
-"""Decode a data set once into arrays on disk, with the teacher's features for every photo."""
+"""Decode a data set once into arrays on disk."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
+import cv2
 import numpy as np
-import timm
-import torch
-from hardware import pick_device, prefers_bfloat16
-from model import TEACHER_CHANNELS, normalise
+import scenes
 from PIL import Image
-from torch.nn import functional as F
 
 from popout import DataError
 from popout.analysis.working import working_copy
@@ -18,8 +15,6 @@ from popout.evaluation import Dataset
 from popout.image.read import read
 
 SIDE = 352
-TEACHER = "vit_small_patch14_dinov2.lvd142m"
-TEACHER_GRID = 16
 
 
 def cached_photos(dataset: Dataset, work: Path) -> np.ndarray:
@@ -39,30 +34,43 @@ def cached_photos(dataset: Dataset, work: Path) -> np.ndarray:
     return np.load(path, mmap_mode="r")
 
 
-@torch.inference_mode()
-def cached_teacher(photos: np.ndarray, work: Path) -> np.ndarray:
-    """Return float16 (N, grid, grid, channels): DINOv2's patch features, reduced by PCA."""
-    path = work / "teacher.npy"
-    if not path.exists():
-        device, side = pick_device(), 14 * TEACHER_GRID
-        teacher = timm.create_model(TEACHER, pretrained=True, img_size=side).eval()
-        dtype = torch.bfloat16 if prefers_bfloat16() else torch.float32
-        teacher = teacher.to(device, dtype)
-        batches = []
-        for start in range(0, len(photos), 8):
-            rgb = torch.tensor(photos[start : start + 8, ..., :3]).permute(0, 3, 1, 2).float()
-            rgb = F.interpolate(rgb.to(device), (side, side), mode="bilinear", antialias=True)
-            tokens = teacher.forward_features(normalise(rgb).to(dtype))
-            batches.append(tokens[:, teacher.num_prefix_tokens :].bfloat16().cpu())
-        sample = torch.cat([batch[:, ::17].flatten(0, 1) for batch in batches]).float()
-        axes = torch.linalg.eigh(sample.T.cov()).eigenvectors[:, -TEACHER_CHANNELS:]
-        mean = sample.mean(0)
-        reduced = torch.cat([((batch.float() - mean) @ axes).half() for batch in batches])
-        np.save(work / ".teacher.npy", reduced.unflatten(1, (TEACHER_GRID, TEACHER_GRID)).numpy())
-        (work / ".teacher.npy").replace(path)
-    return np.load(path, mmap_mode="r")
-
-
 def held_out(count: int) -> np.ndarray:
     """The rows set aside for validation: a fixed twentieth of the data set, at most 500."""
     return np.sort(np.random.default_rng(0).permutation(count)[: min(500, max(1, count // 20))])
+
+
+def cached_scenes(photos: np.ndarray, work: Path, count: int) -> np.ndarray:
+    """Return uint8 (count, 640, 640, 5): each scene's colours, its bold mask and its alpha."""
+    path = work / "scenes.npy"
+    if not path.exists():
+        stock = scenes.Stock(photos, training_rows(len(photos)))
+        partial, shape = work / ".scenes.npy", (count, scenes.SIDE, scenes.SIDE, 5)
+        made = np.lib.format.open_memmap(partial, "w+", np.uint8, shape)
+        for seed, row in enumerate(made):
+            row[..., :3], row[..., 4], row[..., 3] = scenes.scene(stock, seed)
+        made.flush()
+        partial.replace(path)
+    return np.load(path, mmap_mode="r")
+
+
+def training_rows(count: int) -> np.ndarray:
+    """The rows that are not held out."""
+    return np.setdiff1d(np.arange(count), held_out(count))
+
+
+def reduced_scenes(made: np.ndarray, work: Path) -> np.ndarray:
+    """Return the scenes as :func:`cached_photos` returns photos, with their bold masks.
+
+    Only what is really opaque is 255.
+    """
+    path = work / "reduced-scenes.npy"
+    if not path.exists():
+        reduced = []
+        for scene in made:
+            parts = scene[..., :4], scene[..., 4]
+            small, alpha = (cv2.resize(p, (SIDE, SIDE), None, 0, 0, cv2.INTER_AREA) for p in parts)
+            small[..., 3] = np.where(alpha >= 245, 255, small[..., 3].clip(max=250))
+            reduced.append(small)
+        np.save(work / ".reduced-scenes.npy", np.stack(reduced))
+        (work / ".reduced-scenes.npy").replace(path)
+    return np.load(path, mmap_mode="r")

@@ -1,0 +1,60 @@
+"""Fitting a matting network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from fit import SPARE_SCENES
+from loop import train
+from prepare import held_out, training_rows
+from refiner import WIDTHS, Refiner
+from refiner_examples import Guess, Patches
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def loss(network: Refiner, image: Tensor, rough: Tensor, near: Tensor, truth: Tensor) -> Tensor:
+    """The error in alpha and in its detail. To overshoot clear or opaque costs nothing."""
+    raw = network(image, rough, near)
+    beyond = ((truth <= 0.004) & (raw < 0)) | ((truth >= 0.996) & (raw > 1))
+    error = torch.where(beyond, 0, raw - truth)
+    detail = (error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()) / 2
+    return error.abs().mean() + 0.5 * error.square().mean() + 0.7 * detail
+
+
+def fit_refiner(
+    name: str, scenes: np.ndarray, photos: np.ndarray, guess: Guess, work: Path, minutes: float
+) -> nn.Module:
+    """Train the network that ``WIDTHS`` calls ``name``."""
+
+    def batches(pictures: np.ndarray, rows: np.ndarray, seed: int):
+        patches = Patches(pictures, photos, rows, seed)
+        draw: Callable = (
+            patches.for_detail if name == "detail" else lambda: patches.for_outline(guess)
+        )
+        return patches.batches(draw, 24 if name == "detail" else 10)
+
+    spare = batches(scenes[:SPARE_SCENES], held_out(len(photos)), 0)
+    checks = [[torch.from_numpy(a).permute(0, 3, 1, 2) for a in next(spare)] for _ in range(25)]
+
+    def report(network: nn.Module) -> str:
+        device = next(network.parameters()).device
+        found = [network(*(t.to(device) for t in batch[:3])).clamp(0, 1).cpu() for batch in checks]
+        rough, truth = (torch.cat([batch[part] for batch in checks]) for part in (1, 3))
+        after, before = F.l1_loss(torch.cat(found), truth), F.l1_loss(rough, truth)
+        return f"held out: error {after:.4f}, from {before:.4f}"
+
+    torch.manual_seed(0)
+    network, rows = Refiner(WIDTHS[name]), training_rows(len(photos))
+    return train(
+        network,
+        [{"params": network.parameters(), "lr": 3e-3}],
+        loss,
+        lambda seed: batches(scenes[SPARE_SCENES:], rows, seed),
+        report,
+        work / f"{name}.pt",
+        minutes,
+    )
