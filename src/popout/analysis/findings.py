@@ -23,6 +23,7 @@ from popout.image.resample import fit_area, size_of
 from popout.inference import provider
 
 if TYPE_CHECKING:
+    from popout.analysis.closeup import CloseUp
     from popout.detectors.steering import Steering
 
 
@@ -34,6 +35,8 @@ class Findings:
     content: Box
     """The part of the working copy that ``detection`` covers."""
     detection: Detection
+    close_ups: dict[Size, CloseUp] = dataclasses.field(default_factory=dict, init=False)
+    """The method's second look at the subject, once a matte has needed it, by the photo's size."""
 
     @lazy
     def threshold(self) -> float:

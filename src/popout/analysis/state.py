@@ -12,6 +12,7 @@ import numpy as np
 from popout import matting
 from popout._threads import lazy
 from popout._types import Box, Map, Pixels, Size
+from popout.analysis.closeup import subject_matte
 from popout.analysis.findings import Findings
 from popout.analysis.hints import Hint, HintLike
 from popout.analysis.marks import Marks
@@ -112,10 +113,9 @@ class Analysis:
     @lazy
     def matte(self) -> matting.Matte:
         """The subject's alpha at full size. A ready map of that size is the matte itself."""
-        photo, ready = self.source.pixels(), self._ready_map
-        if ready is not None and size_of(ready) == self.size:
-            return matting.supplied_matte(photo, ready)
-        return matting.matte(photo, self.finest_map, self.threshold, tidy=ready is None)
+        if self._ready_map is not None and size_of(self._ready_map) == self.size:
+            return matting.supplied_matte(self.source.pixels(), self._ready_map)
+        return subject_matte(self)
 
     @lazy
     def faces(self) -> list[Face]:
@@ -147,6 +147,14 @@ class Analysis:
         if len(options.hints) == len(self.hints):
             return self
         return Analysis(self.source, options, self.findings)
+
+    def unsteered(self) -> Analysis:
+        """Return this analysis as it was before any hint."""
+        if not self.hints:
+            return self
+        return Analysis(
+            self.source, AnalysisOptions(**vars(self.options) | {"hints": ()}), self.findings
+        )
 
     def with_source(self, source: Source) -> Analysis:
         """Return this analysis for the same photo at another size, to act on for a preview."""

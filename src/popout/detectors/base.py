@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from popout._options import Options
 from popout._types import Box, Floats, Map, Pixels
@@ -36,6 +36,14 @@ class Detection:
     """Unit vectors (C, h, w) at any resolution, alike where the picture shows the same thing."""
     graph: SuperpixelGraph | None = None
     """The graph of ``regions``, if the method has one that hints can reuse."""
+
+
+class Look(NamedTuple):
+    """A close-up of a subject, as maps of one size."""
+
+    map: Map
+    solid: Map
+    """1 where it is surely opaque, whatever its colour: white print is no hole."""
 
 
 class Detector(Options):
@@ -73,6 +81,13 @@ class Detector(Options):
     def refine(self, rgb: Pixels, saliency: Map) -> Detection:
         """Improve another method's map of ``rgb`` by ranking."""
         raise OptionError("refine: only the methods guided, ranking and mr refine a map")
+
+    def look_closer(self, rgb: Pixels, saliency: Map) -> Look | None:
+        """A second look at a close-up of the subject that ``saliency`` shows there, if it has one.
+
+        Only a matte asks for it, and only if the map is a probability.
+        """
+        return None
 
     def on_device(self, device: str) -> Self:
         """This method with its network, if it has one, on ``device``."""

@@ -1,8 +1,9 @@
 """``guided``, ``network`` and ``quick``: Popout's own small network as the prior.
 
-Format version 1 of its file: the input ``image`` is float32 RGB in 0..255, (1, 3, H, W), with
-sides that are multiples of 32. The outputs are ``logits`` (1, 1, h, w) and ``features``
-(1, C, h', w'). The metadata holds ``popout_format`` and ``side``, the size that it was trained at.
+Format version 1 of its file: the input ``image`` is float32 RGB in 0..255, (1, 3, H, W), with sides
+that are multiples of 32. The outputs are ``logits`` (1, 1, h, w) and ``features`` (1, C, h', w'),
+and perhaps ``solid``, like ``logits`` for what is opaque all round. The metadata holds
+``popout_format`` and ``side``, the size that it was trained at.
 """
 
 from __future__ import annotations
@@ -15,18 +16,21 @@ import numpy as np
 from pydantic import InstanceOf
 
 from popout._options import flag, number, option
-from popout._types import Floats, Pixels, Size
-from popout.detectors.base import WORKING_AREA
-from popout.detectors.network import Tensors
-from popout.detectors.ranked_prior import RankedPrior
+from popout._types import Floats, Map, Pixels, Size
+from popout.detectors.base import WORKING_AREA, Look
+from popout.detectors.network import Tensors, planes
+from popout.detectors.ranked_prior import RankedPrior, logit, sigmoid
 from popout.errors import ModelError, cause
-from popout.image.resample import resize, size_of
+from popout.image.resample import fit_area, resize, size_of
 from popout.inference import Model, Session
 
 FORMAT_KEY, FORMAT_VERSION = "popout_format", 1
 SHIPPED = Path(__file__).parent / "models" / "guided.onnx"
 _SQUASH = 1.6
 """How far from square a photo may be and still be squashed to a square, as in training."""
+_FIRST_LOOK, _SECOND_LOOK = 0.5, 0.8
+"""What the logits of the whole photo and of a close-up of its subject count for in a matte."""
+_SOLID = 1.0
 _SCALE = number(0.1, 2)
 
 
@@ -43,12 +47,32 @@ class Guided(RankedPrior):
 
     def prepare(self, rgb: Pixels) -> Tensors:
         side = self.scale * int(self.session.metadata["side"])
-        planes = cv2.split(resize(rgb, _input_size(size_of(rgb), side)))
-        return {"image": np.array([planes], np.float32)}
+        return {"image": planes(rgb, _input_size(size_of(rgb), side))}
 
     def read_outputs(self, outputs: Tensors) -> tuple[Floats, Floats]:
-        features = outputs["features"][0]
-        return outputs["logits"][0, 0], features / np.linalg.norm(features, axis=0).clip(min=1e-6)
+        return outputs["logits"][0, 0], unit_features(outputs["features"][0])
+
+    def both_ways(self, image: Floats) -> dict[str, Floats]:
+        """The mean ``logits``, and any ``solid``, of a prepared picture and its mirror image."""
+        names = [name for name in ("logits", "solid") if name in self.session.outputs]
+        plain, mirrored = (
+            self.session.run({"image": view}, names) for view in (image, image[..., ::-1])
+        )
+        return {name: (plain[name] + mirrored[name][..., ::-1])[0, 0] / 2 for name in names}
+
+    def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
+        size, second = (
+            fit_area(size_of(rgb), WORKING_AREA),
+            self.both_ways(self.prepare(rgb)["image"]),
+        )
+        first = logit(resize(saliency, size).clip(1e-5, 1 - 1e-5))
+        logits = _FIRST_LOOK * first + _SECOND_LOOK * cv2.resize(second["logits"], size)
+        solid = (
+            np.minimum(cv2.resize(second["solid"], size), logits)
+            if "solid" in second
+            else -np.abs(logits)
+        )
+        return Look(sigmoid(logits), (solid > _SOLID).astype(np.float32))
 
 
 class Network(Guided):
@@ -65,6 +89,11 @@ class Quick(Network):
     @property
     def working_area(self) -> int:
         return WORKING_AREA // 3
+
+
+def unit_features(features: Floats) -> Floats:
+    """A network's (C, h, w) features, scaled to length one."""
+    return features / np.linalg.norm(features, axis=0).clip(min=1e-6)
 
 
 def _input_size(size: Size, side: float) -> Size:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self, TypeAlias
 
+import cv2
 import numpy as np
 
 from popout._options import Kind, choice, number, option
-from popout._types import Array, Map, Pixels
+from popout._types import Array, Floats, Map, Pixels, Size
 from popout.detectors.base import Detection, Detector
+from popout.image.resample import resize
 from popout.inference import DEVICES, Session
 
 Tensors: TypeAlias = dict[str, Array]
@@ -17,6 +19,11 @@ Tensors: TypeAlias = dict[str, Array]
 
 DEVICE = Kind.of(choice(*DEVICES), remote_text=None)
 _THREADS = Kind.of(number(1, 256, whole=True), remote_text=None)
+
+
+def planes(rgb: Pixels, size: Size) -> Floats:
+    """``rgb`` at ``size`` as networks take it: float32 (1, 3, H, W) in 0..255."""
+    return np.array([cv2.split(resize(rgb, size))], np.float32)
 
 
 class NetworkDetector(Detector):

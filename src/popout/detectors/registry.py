@@ -25,6 +25,7 @@ DEFAULT = "guided"
 
 _BUILT_IN = {
     "guided": "guided:Guided",
+    "guided-large": "large:GuidedLarge",
     "network": "guided:Network",
     "quick": "guided:Quick",
     "ranking": "ranking:Ranking",

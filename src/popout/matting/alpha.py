@@ -1,60 +1,85 @@
-"""Making a matte."""
+"""Making a matte: the outline on a reduced copy of the subject, then detail up to full size."""
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from popout._types import Bytes, Map, Pixels
-from popout.image.resample import fit_area, from_bytes, resize, size_of, to_bytes
-from popout.matting.colours import LocalColours, frozen
-from popout.matting.edges import refine
-from popout.matting.outline import silhouette
+from popout._types import Box, Bytes, Floats, Map, Pixels, Size
+from popout.image.resample import fit_area, resize, size_of, to_bytes
+from popout.matting.refining import add_detail, find_outline
+from popout.matting.surroundings import surroundings
 
-_FINEST = 1_500_000
-"""The most cells in the finest grid."""
+OUTLINE_AREA = 400_000
+"""The most pixels in the copy that the outline is found on."""
+_LONGEST_STEP = 3.2
+"""The most that one pass of detail enlarges by."""
 
 
 class Matte(NamedTuple):
-    """How much of each pixel is the subject: read-only (H, W) at the photo's size."""
+    """How much of each pixel is the subject."""
 
     alpha: Bytes
-    """The cut-out's own."""
-    coverage: Bytes
-    """The same, but for any transparency that the photo had already."""
-    colours: LocalColours | None = None
-    """Those near the edge, if making the matte found them anyway."""
+    """Read-only (H, W) at the photo's size."""
+    box: Box
+    """All else is clear."""
+    near: Floats | None = None
+    """The ``surroundings`` within ``box``, if making the matte found them anyway."""
 
 
-def matte(photo: Pixels, coarse: Map, threshold: float, *, tidy: bool = True) -> Matte:
-    """Fit the part of ``coarse`` that is over ``threshold`` to the photo's edges.
+def matte(
+    photo: Pixels,
+    box: Box,
+    reduced: Pixels,
+    rough: Map,
+    solid: Map,
+    allowed: Map | None,
+    device: str = "cpu",
+) -> Matte:
+    """Fit a ``rough`` map of the photo's ``box`` to the edges there.
 
-    ``tidy`` is as for :func:`subject_of`.
+    ``reduced`` is that box in RGB, at up to ``OUTLINE_AREA``. Threads and holes that the map lacks
+    may be found anywhere in the box, but no hole where ``solid`` is 1 and no thread where
+    ``allowed`` is 0. The maps may have any size.
     """
-    size = size_of(photo)
-    coarse = resize(coarse, min(size_of(coarse), fit_area(size, _FINEST)))
-    alpha = silhouette(coarse, threshold, tidy)
-    between = fit_area(size, min(_FINEST, 1 + size[0] * size[1] // 4))
-    if between[0] > 1.5 * alpha.shape[1]:  # Too far for one step.
-        guide = resize(photo, between)
-        finer, _ = refine(resize(guide, size_of(alpha)), alpha, guide)
-        alpha = from_bytes(_within(guide, finer))
-    else:
-        guide = resize(photo, size_of(alpha))
-    coverage, colours = refine(guide, alpha, photo)
-    return Matte(frozen(_within(photo, coverage)), frozen(coverage), colours)
+    alpha = find_outline(reduced, resize(rough, size_of(reduced)), device)
+    alpha = cv2.max(alpha, to_bytes(resize(solid, size_of(alpha))))
+    if allowed is not None:
+        alpha = cv2.min(alpha, to_bytes(resize(allowed, size_of(alpha))))
+    near = surroundings(reduced, alpha)
+    for size in _steps(size_of(reduced), box.size):
+        alpha = add_detail(resize(photo[box.window], size), alpha, near, device)
+    whole = np.zeros(photo.shape[:2], np.uint8)
+    whole[box.window] = alpha
+    return Matte(_within(photo, whole), box, near)
 
 
 def supplied_matte(photo: Pixels, alpha: Map) -> Matte:
-    """Take a map of the photo's size as its matte, but no more opaque than the photo is."""
-    coverage = to_bytes(alpha)
-    limited = coverage if photo.shape[2] == 3 else np.minimum(coverage, photo[..., 3])
-    return Matte(frozen(limited), frozen(coverage))
+    """Take a map of the photo's size as its matte."""
+    return Matte(_within(photo, to_bytes(alpha)), Box(0, 0, *size_of(photo)))
 
 
-def _within(photo: Pixels, coverage: Bytes) -> Bytes:
-    if photo.shape[2] == 3:
-        return coverage
-    return cv2.multiply(coverage, cv2.extractChannel(photo, 3), scale=1 / 255)
+def empty_matte(photo: Pixels) -> Matte:
+    """The matte of a photo in which nothing stands out."""
+    return Matte(_within(photo, np.zeros(photo.shape[:2], np.uint8)), Box(0, 0, 1, 1))
+
+
+def _steps(first: Size, last: Size) -> list[Size]:
+    """Sizes that lead to ``last`` by equal factors; none if ``first`` is that already."""
+    factor = max(last[0] / first[0], last[1] / first[1])
+    count = math.ceil(math.log(factor, _LONGEST_STEP))
+    return [
+        fit_area(last, round(last[0] * last[1] / factor ** (2 * left / count)))
+        for left in reversed(range(count))
+    ]
+
+
+def _within(photo: Pixels, alpha: Bytes) -> Bytes:
+    """``alpha``, read-only and no more opaque than the photo is."""
+    if photo.shape[2] == 4:
+        np.minimum(alpha, photo[..., 3], out=alpha)
+    alpha.flags.writeable = False
+    return alpha

@@ -1,0 +1,133 @@
+"""From the working copy's map to the matte, by way of a close-up of the subject."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import cv2
+import numpy as np
+
+from popout import matting
+from popout._threads import one_blas_thread
+from popout._types import Bools, Box, Map, Pixels, Size
+from popout.analysis.working import flattened
+from popout.detectors.base import Look
+from popout.image import profiles
+from popout.image.resample import fit_area, resize, size_of
+
+if TYPE_CHECKING:
+    from popout.analysis.state import Analysis
+
+_ROOM = 0.12
+"""Around the subject in a close-up, as a share of its longer side: for hair, and for context."""
+_REACH = 0.03
+"""How far outside its map a chosen subject's edge may turn out to lie, as a share of the photo."""
+_CORE = 11
+"""The side of a square that must fit into a map's subject for its middle to be solid."""
+
+
+class CloseUp(NamedTuple):
+    """A box of the working copy, and maps of it at a finer scale."""
+
+    box: Box
+    look: Look
+
+
+def subject_matte(analysis: Analysis) -> matting.Matte:
+    """The subject's alpha at the photo's own size."""
+    photo, inside = analysis.source.pixels(), analysis.segmentation.inside
+    if not inside.any():
+        return matting.empty_matte(photo)
+    box = _around(inside, analysis.content)
+    rgb, allowed = _reduced(analysis, box), None
+    if analysis.options.saliency is not None or not analysis.detection.probability:
+        look = _moved(_outline(analysis), box, size_of(rgb))
+    elif analysis.hints:
+        look = _steered(analysis, box, size_of(rgb))
+    else:
+        look = _closer(analysis, rgb).look
+    if analysis.hints or analysis.options.saliency is not None:  # Someone said what the subject is.
+        reach = 2 * math.ceil(_REACH * math.sqrt(inside.size)) + 1
+        near = cv2.dilate(inside.view(np.uint8), np.ones((reach, reach)))
+        if analysis.hints:  # A hint leaves exactly 0 on what it rules out.
+            near[(analysis.working_map == 0) & (analysis.unsteered().working_map > 0)] = 0
+        allowed = near[box.window].astype(np.float32)
+    device = analysis.options.device or "cpu"
+    return matting.matte(photo, analysis.on_photo(box), rgb, *look, allowed, device)
+
+
+def _around(inside: Bools, content: Box) -> Box:
+    left, top, width, height = cv2.boundingRect(inside.view(np.uint8))
+    room = 4 + round(_ROOM * max(width, height))
+    return Box(
+        max(left - room, content.left),
+        max(top - room, content.top),
+        min(left + width + room, content.right),
+        min(top + height + room, content.bottom),
+    )
+
+
+def _reduced(analysis: Analysis, box: Box) -> Pixels:
+    """A box of the working copy from the photo itself, as RGB in its own colour space."""
+    box = analysis.on_photo(box)
+    size = fit_area(box.size, matting.OUTLINE_AREA)
+    return flattened(analysis.source.pixels()[box.window], size).rgb
+
+
+def _outline(analysis: Analysis) -> CloseUp:
+    """For a map that is no network's probability: only where it crosses its threshold counts."""
+    saliency = analysis.finest_map
+    saliency = resize(saliency, fit_area(size_of(saliency), matting.OUTLINE_AREA))
+    tidy = analysis.options.ready_map is None
+    soft = cv2.GaussianBlur(matting.silhouette(saliency, analysis.threshold, tidy), (0, 0), 1.2)
+    return CloseUp(Box(0, 0, *size_of(analysis.working)), _plain(soft))
+
+
+def _plain(saliency: Map) -> Look:
+    """A map with nothing known of what is solid, but that its sure core is."""
+    core = cv2.erode((saliency > 0.99).view(np.uint8), np.ones((_CORE, _CORE)))
+    return Look(saliency, core.astype(np.float32))
+
+
+def _moved(source: CloseUp, box: Box, size: Size) -> Look:
+    """What ``source`` shows of another box, at ``size``."""
+    given = np.divide(size_of(source.look.map), source.box.size)
+    scale = given * box.size / size
+    shift = np.subtract(box[:2], source.box[:2]) * given + (scale - 1) / 2
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    matrix = np.column_stack([np.diag(scale), shift])
+    return Look(
+        *(cv2.warpAffine(m, matrix, size, None, flags, cv2.BORDER_REPLICATE) for m in source.look)
+    )
+
+
+def _closer(analysis: Analysis, rgb: Pixels | None = None) -> CloseUp:
+    """The method's second look at the subject that it found before any hint."""
+    known = analysis.findings.close_ups
+    if analysis.size not in known:
+        first = analysis.unsteered()
+        box = _around(first.segmentation.inside, first.content)
+        rgb = profiles.to_srgb(_reduced(first, box) if rgb is None else rgb, first.source.profile)
+        found, look = first.working_map[box.window], None
+        if first.options.prior is None:
+            with one_blas_thread:
+                look = first.options.detector.look_closer(rgb, found)
+        known[analysis.size] = CloseUp(box, look or _plain(found))
+    return known[analysis.size]
+
+
+def _steered(analysis: Analysis, box: Box, size: Size) -> Look:
+    """The second look, but the steered map wherever a hint has had any say."""
+    steered, first = analysis.working_map, analysis.unsteered()
+    if first.empty:
+        return _plain(steered[box.window])
+    closer = _closer(analysis)
+    kept = np.zeros_like(steered)
+    untouched = (np.abs(steered - first.working_map) < 0.05) & (steered < 1)
+    kept[closer.box.window] = cv2.erode(untouched.view(np.uint8), np.ones((3, 3)))[
+        closer.box.window
+    ]
+    kept, second = resize(kept[box.window], size), _moved(closer, box, size)
+    hinted = [resize(values, size) for values in _plain(steered[box.window])]
+    return Look(*(a + kept * (b - a) for a, b in zip(hinted, second, strict=True)))
