@@ -30,7 +30,10 @@ _SQUASH = 1.6
 """How far from square a photo may be and still be squashed to a square, as in training."""
 _FIRST_LOOK, _SECOND_LOOK = 0.5, 0.8
 """What the logits of the whole photo and of a close-up of its subject count for in a matte."""
+_SAME_SUBJECT = 0.5
+"""The share of the subject that a close-up must find again, to count at all."""
 _SOLID = 1.0
+"""The logit from which a place is taken as opaque."""
 _SCALE = number(0.1, 2)
 
 
@@ -61,18 +64,15 @@ class Guided(RankedPrior):
         return {name: (plain[name] + mirrored[name][..., ::-1])[0, 0] / 2 for name in names}
 
     def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
-        size, second = (
-            fit_area(size_of(rgb), WORKING_AREA),
-            self.both_ways(self.prepare(rgb)["image"]),
-        )
+        size = fit_area(size_of(rgb), WORKING_AREA)
+        found = self.both_ways(self.prepare(rgb)["image"])
         first = logit(resize(saliency, size).clip(1e-5, 1 - 1e-5))
-        logits = _FIRST_LOOK * first + _SECOND_LOOK * cv2.resize(second["logits"], size)
-        solid = (
-            np.minimum(cv2.resize(second["solid"], size), logits)
-            if "solid" in second
-            else -np.abs(logits)
-        )
-        return Look(sigmoid(logits), (solid > _SOLID).astype(np.float32))
+        second = cv2.resize(found["logits"], size)
+        # A close-up can lack the context that made it a subject.
+        kept = np.sum((first > 0) & (second > 0)) > _SAME_SUBJECT * np.sum(first > 0)
+        logits = _FIRST_LOOK * first + _SECOND_LOOK * second if kept else first
+        solid = cv2.resize(found["solid"], size) > _SOLID if "solid" in found else False
+        return Look(sigmoid(logits), (solid & (logits > 0)).astype(np.float32))
 
 
 class Network(Guided):
