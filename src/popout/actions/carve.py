@@ -7,12 +7,14 @@ import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+import cv2
 import numpy as np
 
 from popout import _options
 from popout._options import choice, flag, number, option
 from popout._types import Bools, Box, Bytes, Pixels, Sides, Size
 from popout.actions.base import Action, ResultSize, check_size
+from popout.actions.excerpts import best_lines, excerpt_size, worth_of_lines
 from popout.actions.heads import heads
 from popout.analysis import Analysis, marks
 from popout.analysis.marks import MARKS, Mark
@@ -64,12 +66,13 @@ class Carve(Action):
     def result_sizes(self, photo: Size | None) -> list[ResultSize]:
         if photo:
             start, target = self._sizes(photo)
-            return [ResultSize(start if self.seams else target)]
+            return [ResultSize(excerpt_size(start, target) if self.seams else target)]
         width, height = self.size or (None, None)
         return [ResultSize((width, height))] if width and height and not self.seams else []
 
     def work(self, photo: Size) -> int:
         start, target = self._sizes(photo)
+        start = excerpt_size(start, target)
         seams = abs(start[0] - target[0]) + abs(start[1] - target[1])
         if self.remove:
             region = marks.bounds("remove", self.remove, photo)
@@ -101,18 +104,21 @@ class Carve(Action):
         """The pixels that carving starts from, and the finished carving."""
         from popout.actions.carving import Carving
 
-        start, target = self._sizes(analysis.size)
+        whole, target = self._sizes(analysis.size)
+        start = whole if repeatable else excerpt_size(whole, target)
         largest = max(start[0], target[0]), max(start[1], target[1])
         check_size("size", largest, analysis.options.max_pixels)
-        pixels = analysis.source.pixels(start[0] / analysis.size[0])
-        if start != analysis.size:
-            pixels = resize_finely(pixels, start)
+        pixels, saliency, codes = (
+            self._layers(analysis, start)
+            if start == whole
+            else self._excerpt(analysis, whole, start)
+        )
         done, total = itertools.count(1), int(np.abs(np.subtract(start, target)).sum())
         report = self.progress or (lambda *_: None)
         carving = Carving(
             pixels,
-            to_bytes(resize(analysis.finest_map, start)),
-            self._marks(analysis, start),
+            saliency,
+            codes,
             forward=self.energy == "forward",
             detail=self.detail,
             tick=lambda: report(next(done), None if self.remove else total),
@@ -137,6 +143,30 @@ class Carve(Action):
                 carving.set_width(length)
         carving.turn(False)
         return pixels, carving
+
+    def _layers(self, analysis: Analysis, size: Size) -> tuple[Pixels, Bytes, Bytes]:
+        """The photo, its map and its marks, at this size."""
+        pixels = analysis.source.pixels(size[0] / analysis.size[0])
+        if size != analysis.size:
+            pixels = resize_finely(pixels, size)
+        return pixels, resize(to_bytes(analysis.finest_map), size), self._marks(analysis, size)
+
+    def _excerpt(self, analysis: Analysis, whole: Size, part: Size) -> tuple[Pixels, Bytes, Bytes]:
+        """:meth:`_layers` at the size ``whole``, less the dullest lines, which leaves ``part``."""
+        from popout.actions.carving import HEAD, KEEP, REMOVE
+
+        size, axis = min(whole, analysis.size), int(part[0] == whole[0])
+        layers, count = self._layers(analysis, size), -(-size[axis] * part[axis] // whole[axis])
+        kept, head, removed = ((layers[2] == code).any(axis=axis) for code in (KEEP, HEAD, REMOVE))
+        if kept.sum() > count:
+            raise OptionError(f"keep: it is too {('wide', 'tall')[axis]} for the result's size")
+        worth, subject = worth_of_lines(
+            analysis.working, analysis.finest_map, self.detail, axis, size[axis]
+        )
+        lines = best_lines(worth + 510 * head, subject | head, kept, removed, count)
+        pixels, saliency, codes = (layer.take(lines, axis=1 - axis) for layer in layers)
+        codes = cv2.resize(codes, part, interpolation=cv2.INTER_NEAREST_EXACT)
+        return resize_finely(pixels, part), resize(saliency, part), codes
 
     def _marks(self, analysis: Analysis, size: Size) -> Bytes:
         from popout.actions.carving import HEAD, KEEP, REMOVE

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from popout._types import Bools, Bytes, Pixels
-from popout.actions.seams import Seams, rebuild
+from popout.actions.corridors import Corridors, cell_side
+from popout.actions.seams import Seams, Taken, rebuild
 from popout.errors import OptionError
 
 KEEP, REMOVE, HEAD = 1, 2, 3
@@ -48,7 +49,7 @@ class Carving:
         self.pixels, self._forward, self._detail, self._tick = pixels, forward, detail, tick
         self._turned, self._shape = False, marks.shape
         self._steps: list[tuple[bool, Bools, bool]] | None = [] if repeatable else None
-        self._guides = np.dstack([saliency, marks])
+        self._guides = cv2.merge([saliency, marks])
         if trace:  # Each pixel's first position travels with it, as four bytes.
             origins = np.arange(marks.size, dtype=np.int32).reshape(*marks.shape, 1)
             self._guides = np.dstack([self._guides, origins.view(np.uint8)])
@@ -75,16 +76,19 @@ class Carving:
 
     def set_width(self, width: int) -> None:
         """Take out or double seams until the picture is this wide."""
+        coarse = True
         while missing := width - self.pixels.shape[1]:
             count = -missing
             if missing > 0:  # In rounds, each doubling only a part of the background.
                 dull = (self._guides[..., 0] < 128) & (self._guides[..., 1] != HEAD)
                 free = int(np.count_nonzero(dull, axis=1).min())
                 count = min(missing, max(free // 2, self.pixels.shape[1] // 8, 1))
-            seams = self._seams()
+            seams = self._seams(coarse=coarse)
             while len(seams) < count and seams.take() is not None:
                 self._tick()
-            if len(seams) < (count if missing < 0 else 1):
+            if len(seams) < count and isinstance(seams, Corridors):
+                coarse = False  # Single seams may still pass between what is to be kept.
+            elif len(seams) < (count if missing < 0 else 1):
                 side = "height" if self._turned else "width"
                 raise OptionError(f"keep: it leaves too few seams to reach a {side} of {width}")
             self._rebuild(seams, double=missing > 0)
@@ -102,11 +106,12 @@ class Carving:
             pixels = pixels.swapaxes(0, int(turned))
         return np.ascontiguousarray(pixels)
 
-    def _seams(self, negative: bool = False) -> Seams:
-        grey, marks = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY), self._guides[..., 1]
+    def _seams(self, negative: bool = False, coarse: bool = False) -> Seams | Corridors:
+        grey = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
+        saliency, marks = (cv2.extractChannel(self._guides, channel) for channel in (0, 1))
         if self.pixels.shape[2] == 4:
             grey = cv2.multiply(grey, np.ascontiguousarray(self.pixels[..., 3]), scale=1 / 255)
-        energy = self._guides[..., 0] * np.float32(_SALIENCY_WEIGHT)
+        energy = saliency * np.float32(_SALIENCY_WEIGHT)
         if not self._forward:
             for dx in (0, 1):
                 energy += self._detail * np.abs(cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1))
@@ -116,9 +121,11 @@ class Carving:
             energy[heads] += _HEAD_WEIGHT * dearest
             detour = len(energy) + _HEAD_WEIGHT * np.count_nonzero(heads.any(axis=1))
             energy[marks == REMOVE] = -dearest * detour  # Worth any detour.
+        if coarse and (side := cell_side(energy.shape)) > 1:
+            return Corridors(energy, grey, self._detail * self._forward, side)
         return Seams(energy, grey, self._detail * self._forward, negative)
 
-    def _rebuild(self, seams: Seams, double: bool) -> None:
+    def _rebuild(self, seams: Taken, double: bool) -> None:
         taken = seams.pixels()
         if self._steps is not None:
             self._steps.append((self._turned, taken, double))

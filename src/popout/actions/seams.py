@@ -4,13 +4,31 @@ from __future__ import annotations
 
 import numpy as np
 
+from popout._cores import bands, map_threads
 from popout._jit import kernel
 from popout._types import Bools, Bytes, Floats, Ints, Numbers
 
 _f32, _u32 = np.float32, np.uint32
 
 
-class Seams:
+class Taken:
+    """The seams ``found`` so far. Each one's columns count from what the earlier ones left."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._shape, self.found = shape, list[Ints]()
+
+    def __len__(self) -> int:
+        return len(self.found)
+
+    def pixels(self) -> Bools:
+        """bool (H, W): the pixels of the original that the seams went through."""
+        taken = np.zeros(self._shape, bool)
+        seams = np.array(self.found, np.int32).reshape(len(self), len(taken))
+        map_threads(lambda rows: _mark(seams[:, rows].copy(), taken[rows]), bands(*taken.shape))
+        return taken
+
+
+class Seams(Taken):
     """Takes seams out of float32 ``energy`` (H, W), one after another. Infinity is never crossed.
 
     A seam also costs ``forward`` times the new edges that it would make in uint8 ``grey``: the
@@ -23,16 +41,13 @@ class Seams:
     """
 
     def __init__(self, energy: Floats, grey: Bytes, forward: float, negative: bool = False) -> None:
-        self._shape, sides = energy.shape, ((0, 0), (1, 1))
+        super().__init__(energy.shape)
+        sides = ((0, 0), (1, 1))
         self._energy = np.pad(np.ascontiguousarray(energy, np.float32), sides)
         self._grey = np.pad(np.ascontiguousarray(grey), sides, mode="edge")
         self._totals = np.full(self._energy.shape, np.inf, np.float32)
         self._starts = np.zeros(len(energy), np.int32)
-        self._forward, self._found = _f32(forward), list[Ints]()
-        self._negative = negative
-
-    def __len__(self) -> int:
-        return len(self._found)
+        self._forward, self._negative = _f32(forward), negative
 
     def take(self) -> int | None:
         """Take the cheapest seam, and return how many pixels of negative energy it held.
@@ -42,7 +57,7 @@ class Seams:
         height, width = self._shape[0], self._shape[1] - len(self)
         rows = self._energy, self._grey, self._totals, self._starts, width
         seam = np.empty(height, np.int32)
-        last = self._found[-1] if self._found and not self._negative else seam[:0]
+        last = self.found[-1] if self.found and not self._negative else seam[:0]
         _add_up(*rows, self._forward, last, self._negative)
         if not _trace(*rows[1:], self._forward, seam):
             return None
@@ -52,14 +67,8 @@ class Seams:
             if not hits:
                 return None
         _close(*rows, seam)
-        self._found.append(seam)
+        self.found.append(seam)
         return hits
-
-    def pixels(self) -> Bools:
-        """bool (H, W): the pixels of the original that the seams went through."""
-        taken = np.zeros(self._shape, bool)
-        _mark(np.array(self._found, np.int32).reshape(len(self), len(taken)), taken)
-        return taken
 
 
 def rebuild(array: Bytes, taken: Bools, double: bool, blend: bool = False) -> Bytes:
@@ -69,7 +78,10 @@ def rebuild(array: Bytes, taken: Bools, double: bool, blend: bool = False) -> By
     rebuilt = np.empty((len(array), width, array.shape[2]), np.uint8)
     array = np.ascontiguousarray(array).view()
     array.flags.writeable = False
-    _rebuild(array.reshape(len(array), -1), taken, double, blend, rebuilt.reshape(len(array), -1))
+    old, new = array.reshape(len(array), -1), rebuilt.reshape(len(array), -1)
+    map_threads(
+        lambda rows: _rebuild(old[rows], taken[rows], double, blend, new[rows]), bands(*taken.shape)
+    )
     return rebuilt
 
 
@@ -188,15 +200,21 @@ def _mark(seams: Ints, taken: Bools) -> None:
 @kernel
 def _rebuild(rows: Bytes, taken: Bools, double: bool, blend: bool, rebuilt: Bytes) -> None:
     width = taken.shape[1]
-    depth = rows.shape[1] // width
+    depth, stops = rows.shape[1] // width, np.empty(width + 1, np.int32)
     for y in range(len(rows)):
-        row, out, at = rows[y], rebuilt[y], 0
+        row, out, count = rows[y], rebuilt[y], 0
         for x in range(width):
-            if double or not taken[y, x]:
-                for c in range(depth):
-                    out[_u32(at + c)] = row[_u32(x * depth + c)]
-                at += depth
-            if double and taken[y, x]:
+            stops[_u32(count)] = x
+            count += taken[y, x]
+        stops[count] = width
+        start = at = 0
+        for x in stops[: count + 1]:
+            length = (min(x + double, width) - start) * depth
+            source, target = np.uint64(start * depth), np.uint64(at)
+            for byte in range(np.uint64(length)):
+                out[target + byte] = row[source + byte]
+            start, at = x + 1, at + length
+            if double and x < width:
                 other = min(x + 1, width - 1) if blend else x
                 if depth == 4 and row[4 * x + 3] != row[4 * other + 3]:
                     other = x  # Blending across a change of alpha would uncover hidden colours.
