@@ -11,12 +11,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import psutil
+from PIL import Image
+from skimage.segmentation import slic
 
 from benchmarks.batch import PHOTOS
 from benchmarks.common import copies, large_photo, run_parts, table, timed
 from tests.programs import POPOUT, serving
 from tests.web.browser import browser, settle
+from workbench.timing import race
+
+MEGAPIXELS = (0.1, 2, 12, 24)
 
 
 def post_all(url: str, path: str, bodies: Sequence[bytes], clients: int) -> float:
@@ -66,13 +72,14 @@ _UNTIL_SHOWN = """(type) => { window.elapsed = new Promise((resolve) => {
 
 
 def click(folder: Path) -> None:
-    """In Chromium, until the new cut-out is shown: the median of five"""
-    rows = []
+    """In Chromium, until the new cut-out is shown: the median of five. Y is SLIC on 400×300"""
+    rows, small = [], np.asarray(Image.open(PHOTOS[0]).convert("RGB").resize((400, 300)))
+    unit = 1000 * race({"Y": lambda photo: slic(photo, 300, 20)}, [small], rounds=9)["Y"]
     with serving() as (_, url), browser() as chromium:
         page = chromium.new_page(viewport={"width": 1300, "height": 900})
         page.goto(url)
         page.wait_for_selector("#welcome")
-        for size in (0.1, 2, 12, 24):
+        for size in MEGAPIXELS:
             photo, times = large_photo(folder, size), {"change": [], "pointerup": []}
             for event in [*times] * 5:
                 page.evaluate(_UNTIL_SHOWN, event)
@@ -85,10 +92,9 @@ def click(folder: Path) -> None:
                 settle(page)
                 if event == "pointerup":
                     page.click("#forget")
-            rows.append(
-                [f"{size:g}", *(round(statistics.median(found)) for found in times.values())]
-            )
-    table(["megapixels", "a new photo, ms", "a click, ms"], rows)
+            new, clicked = map(statistics.median, times.values())
+            rows.append([f"{size:g}", round(new), round(clicked), round(clicked / unit, 1)])
+    table(["megapixels", "a new photo, ms", "a click, ms", "a click, Y"], rows)
 
 
 if __name__ == "__main__":

@@ -158,3 +158,10 @@ def test_nothing_casts_no_shadow(shadow, side):
 def test_a_bad_option_is_named(options):
     with pytest.raises(popout.PopoutError, match=f"^{next(iter(options))}: "):
         Cutout(**options)
+
+
+@pytest.mark.parametrize("shadow", ["contact", "drop", "original"])
+def test_frames_that_share_their_bounds_share_one_layout(shadow):
+    action, bounds = Cutout(trim=True, shadow=shadow), popout.Box(20, 20, 300, 260)
+    frames = [action.result(one, bounds).pixels for one in (block(90, 90), lit_scene()[0])]
+    assert frames[0].shape == frames[1].shape and not rim(frames[1]).any()

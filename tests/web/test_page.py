@@ -114,7 +114,10 @@ def test_a_product_tile_and_the_same_by_command(visit, tmp_path, monkeypatch):
 
     page.select_option("[name=align]", "bottom")
     expect(page.locator("#problem")).to_contain_text("align: needs a canvas")
+    type_in(page, "margin", "300")
     type_in(page, "size", "900 x 500")
+    expect(page.locator("#problem")).to_contain_text("300 pixels on each side")
+    page.select_option("[name=margin]", "5%")
     expect(page.locator("#problem")).to_be_empty()
     page.select_option("[name=shadow]", "contact")
     page.select_option("[name=format]", "tif")

@@ -28,6 +28,11 @@ export class Photo {
     return response;
   }
 
+  // Makes sure that `size` is known.
+  async measure(signal) {
+    if (!this.size) await this.check("mask", [], signal);
+  }
+
   // Resolves to the result's file name without doing the work, or throws why it would be refused.
   async check(action, options, signal) {
     return (await (await this.call(action, [...options, ["check", true]], signal)).json()).name;

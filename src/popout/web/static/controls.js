@@ -18,7 +18,7 @@ export function control(option, value, set, { presets, choices, placeholder } = 
     box.onchange = () => set(box.checked === option.default ? undefined : box.checked);
     element.append(make("label", { className: "tick" }, box, title));
   } else if (choices) {
-    const list = menu(name, blank, choices.filter((choice) => choice !== blank), value);
+    const list = menu(name, blank, [...new Set([...choices, value ?? blank])].filter((choice) => choice !== blank), value);
     list.onchange = () => set(list.value || undefined);
     element.append(labelled(list));
   } else if (presets) {

@@ -25,7 +25,9 @@ const downloading = superseding(async (signal, fetching) => {
 
 async function one(signal, report) {
   report("Making the full-size result…");
-  const response = await work.photo.call(work.action, request(work.photo), signal);
+  const { photo, action } = work;
+  await photo.measure(signal);
+  const response = await photo.call(action, request(photo, action), signal);
   save(await response.blob(), fileName(response));
 }
 
@@ -38,7 +40,7 @@ async function all(signal, report) {
     report(`Photo ${index + 1} of ${photos.length}…`);
     const { name } = photo.file;
     try {
-      if (!photo.size) await photo.check("mask", [], signal);
+      await photo.measure(signal);
       const response = await photo.call(action, request(photo, action, valuesFor(photo, action, shared)), signal, { once: true });
       details ||= stem(fileName(response)).slice(stem(name).length);
       for (const [ending, blob] of await parts(response)) {
@@ -59,6 +61,7 @@ async function all(signal, report) {
 
 // The command is shown too, since browsers offer no clipboard to a page on plain HTTP.
 async function copyCommand() {
+  await work.photo.measure();
   const { photo, action } = work, options = request(photo), ending = `.${valuesFor(photo).format ?? "png"}`;
   // The command has none of the service's limits, so it is given for a refused result too.
   const output = await photo.check(action, options).catch(() => `${stem(photo.file.name)}-${action}${ending}`);
@@ -72,4 +75,4 @@ async function copyCommand() {
 $("download").onclick = () => downloading(one);
 $("download-all").onclick = () => downloading(all);
 $("cancel").onclick = downloading.abort;
-$("copy").onclick = copyCommand;
+$("copy").onclick = superseding(copyCommand);

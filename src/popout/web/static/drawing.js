@@ -16,6 +16,7 @@ export class Drawing {
   constructor(surface, { tool, fingerDraws, drawn }) {
     Object.assign(this, { surface, tool, drawn, layer: surface.querySelector("svg") });
     surface.onpointerdown = (event) => {
+      surface.classList.remove("keyed");
       // A tap is left to the click event, which browsers withhold from a scroll or a pinch.
       this.#tapping = event.pointerType === "touch" && !fingerDraws();
       if (!event.isPrimary || event.button || this.#tapping) return this.#drop();
@@ -66,6 +67,7 @@ export class Drawing {
 
   #key(event) {
     if (event.key in MOVES && !event.altKey) {
+      this.surface.classList.add("keyed");
       const step = Math.max(1, Math.round(16 * this.#size[0] / this.surface.clientWidth));
       this.#cursor = this.#inside(this.#cursor.map((at, axis) => at + MOVES[event.key][axis] * step));
       this.#extend(this.#cursor, 0);

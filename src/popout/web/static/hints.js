@@ -18,7 +18,7 @@ export class Hints {
     this.drawing = new Drawing($("surface"), {
       tool: ({ shiftKey }) => ({ kind: (shiftKey && OPPOSITES[this.#kind]) || this.#kind, box: $("boxes").checked }),
       fingerDraws: () => $("finger").checked,
-      drawn: (mark) => replace([...work.photo.marks, mark]),
+      drawn: (mark) => work.photo.size && replace([...work.photo.marks, mark]),
     });
     const without = (gone) => gone.length && replace(work.photo.marks.filter((mark) => !gone.includes(mark)));
     $("undo").onclick = () => without(this.#marks().slice(-1));
@@ -33,7 +33,9 @@ export class Hints {
     if (this.#toolsFor !== work.action) this.#offerTools();
     // Not `disabled`, which would drop the keyboard's focus at the last undo.
     $("undo").ariaDisabled = $("clear").ariaDisabled = !this.#marks().length;
-    if (work.photo.size) this.drawing.show(work.photo.size, this.#marks());
+    const size = work.photo.size ?? [3, 2];
+    $("surface").style.setProperty("--shape", size[0] / size[1]);
+    this.drawing.show(size, work.photo.size ? this.#marks() : []);
   }
 
   #marks() {

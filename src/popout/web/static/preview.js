@@ -63,7 +63,6 @@ export class Preview {
     const blob = await (await photo.call("map", asRead(!whole && PREVIEW), signal)).blob();
     signal.throwIfAborted();
     for (const id of ["photo", "before"]) setPicture($(id), blob);
-    $("surface").style.setProperty("--shape", photo.size[0] / photo.size[1]);
     this.#photo = { of: photo, whole };
   }
 
@@ -76,7 +75,9 @@ export class Preview {
       photo.confidence = Number(response.headers.get("Popout-Confidence"));
       await showResult(response, photo, signal);
       this.answered(response);
-    } catch (error) {
+    } catch (refusal) {
+      // A preview's lengths are scaled down, so the message for the user's own is the clearer one.
+      const error = await photo.check(action, request(photo), signal).then(() => refusal, (own) => (own.status === 422 ? own : refusal));
       signal.throwIfAborted();
       showNothing(error.message);
       this.answered(null, error);
