@@ -25,7 +25,7 @@ FUNCTIONS = {
     "carve": [popout.carve],
     "subjects": [popout.subjects],
 }
-FOR_FILES = {"style", "stage", "soft", "box_only"}
+FOR_FILES = {"style", "stage", "soft", "box_only", "each"}
 """These choose what a file shows. In Python, another function or attribute gives that."""
 
 

@@ -47,6 +47,7 @@ def analyse(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,
@@ -70,8 +71,10 @@ def analyse(
         size is taken as its matte.
     prior
         Boxes or a map, such as a face detector's, to add to the queries.
+    select
+        Points, boxes, scribbles or masks on the things that are the subject, and nothing else.
     include, exclude
-        Points, boxes, scribbles or masks on what is, or is not, the subject.
+        The same on what to add to the subject, or to take from it.
     hints
         The same in an order of your own, as pairs such as ``("exclude", box)``. Later ones win.
     device
@@ -91,6 +94,7 @@ def saliency(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,
@@ -110,6 +114,7 @@ def subjects(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,
@@ -138,6 +143,7 @@ def mask(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,
@@ -157,6 +163,7 @@ def alpha(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,
@@ -185,6 +192,7 @@ def cutout(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,
@@ -232,6 +240,7 @@ def crop(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,
@@ -275,6 +284,7 @@ def crop_box(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,
@@ -306,6 +316,7 @@ def carve(
     saliency: Readable | None = None,
     refine: bool | None = None,
     prior: Readable | Marks | None = None,
+    select: Marks | None = None,
     include: Marks | None = None,
     exclude: Marks | None = None,
     hints: Iterable[HintLike] | None = None,

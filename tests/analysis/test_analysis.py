@@ -6,7 +6,7 @@ import pytest
 import popout
 from popout import matting
 from popout.detectors import ranking, superpixel_graph
-from popout.inference import Session
+from popout.detectors.network import NetworkDetector
 from tests.scenes import disc, encoded, iou, scene
 
 LEFT, RIGHT = disc((320, 200), (90, 100), 42), disc((320, 200), (235, 100), 42)
@@ -59,7 +59,7 @@ def test_a_click_finds_what_the_map_missed():
 def test_steering_repeats_no_work_and_leaves_the_original(method, monkeypatch):
     analysis = popout.analyse(PAIR, method=method)
     before = analysis.saliency
-    monkeypatch.delattr(Session, "run")
+    monkeypatch.delattr(NetworkDetector, "infer")
     for module in (superpixel_graph, ranking):
         monkeypatch.delattr(module, "slic")
     assert analysis.steer(exclude=[(90, 100)]).saliency[LEFT].mean() < 0.1

@@ -119,6 +119,8 @@ def test_a_hint_on_the_first_frame_follows_its_thing(film):
     assert min(iou(mask, still) for mask in masks) > 0.85
     masks = video.mask(film(frames), method=redness, include=(40, 54), exclude=(160, 54))
     assert min(map(iou, masks, movers)) > 0.85
+    masks = video.mask(film(frames), method=redness, select=(160, 54))
+    assert min(iou(mask, still) for mask in masks) > 0.85
 
 
 def test_a_shaken_photo_has_a_steady_mask(film, samples):

@@ -249,3 +249,11 @@ def test_a_doubtful_photo_goes_on_to_a_method_that_the_service_has(remember):
     assert second.content == client.post("/v1/map?method=rc", content=BODY).content
     refused = client.post("/v1/map?fallback=shoes.onnx", content=BODY)
     assert refused.json()["detail"].startswith("fallback: expected one of")
+
+
+def test_each_subject_comes_in_a_zip_file_within_the_limit(client):
+    two = disc(centre=(120, 30), radius=12) | disc(centre=(40, 80), radius=20)
+    files = {"image": BODY, "saliency": encoded(two)}
+    response = client.post("/v1/cutout?each=true", files=files)
+    assert zipfile.ZipFile(io.BytesIO(response.content)).namelist() == ["1.png", "2.png"]
+    assert start(max_output=30_000).post("/v1/cutout?each=true", files=files).status_code == 413

@@ -47,7 +47,12 @@ class Action(Options):
 
     def labels(self) -> list[str]:
         """What tells several results apart."""
-        return [""]
+        return ["1" if self.numbered else ""]
+
+    @property
+    def numbered(self) -> bool:
+        """Whether the photo decides how many results there are. Only the first has a label."""
+        return False
 
     def result_sizes(self, photo: Size | None) -> list[ResultSize]:
         """The pictures' sizes, before any work. Without the photo's, those that options fix."""

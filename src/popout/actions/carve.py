@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
     from popout.actions.carving import Carving
 
 Progress = Callable[[int, int | None], None]
+_MOST_TAKEN = 0.5
+"""The share of a photo's width or height beyond which removing a thing ruins the rest."""
+_CRUMBS = 0.005
+"""The share of a picked thing and its margin that may stay, in corners that no seam reaches."""
 
 
 class Carve(Action):
@@ -39,7 +44,9 @@ class Carve(Action):
         default=None,
     )
     keep: tuple[Mark, ...] = option(MARKS, "a region that no seam may cross", default=())
-    remove: tuple[Mark, ...] = option(MARKS, "a region to carve away", default=())
+    remove: tuple[Mark, ...] = option(
+        MARKS, "a thing to carve away, or a mask of a region", default=()
+    )
     energy: str = option(
         choice("forward", "backward"),
         "count the edges that a seam makes, or those that it crosses",
@@ -57,7 +64,7 @@ class Carve(Action):
 
     def __post_init__(self) -> None:
         if not self.size and not self.remove:
-            raise OptionError("size: give a size such as 400x300, or a region to remove")
+            raise OptionError("size: give a size such as 400x300, or a thing to remove")
 
     @property
     def gives(self) -> Literal["photo"]:
@@ -76,7 +83,10 @@ class Carve(Action):
         seams = abs(start[0] - target[0]) + abs(start[1] - target[1])
         if self.remove:
             region = marks.bounds("remove", self.remove, photo)
-            seams += 2 * int(max(np.divide(region.size, photo) * start))
+            if all(isinstance(mark, Box | np.ndarray) for mark in self.remove):
+                seams += 2 * int(max(np.divide(region.size, photo) * start))
+            else:  # A point may stand for a thing of any size.
+                seams += 2 * int(_MOST_TAKEN * max(start))
         return seams * max(start[0], target[0]) * max(start[1], target[1])
 
     def _sizes(self, photo: Size) -> tuple[Size, Size]:
@@ -115,7 +125,8 @@ class Carve(Action):
         )
         done, total = itertools.count(1), int(np.abs(np.subtract(start, target)).sum())
         report = self.progress or (lambda *_: None)
-        carving = Carving(
+        begin = functools.partial(
+            Carving,
             pixels,
             saliency,
             codes,
@@ -125,18 +136,7 @@ class Carve(Action):
             trace=self.seams,
             repeatable=repeatable,
         )
-        if self.remove:
-            # Seams go the way in which the fewest are needed, beyond those that resizing takes.
-            region = carving.to_remove()
-            spans = np.array([region.sum(axis=1).max(), region.sum(axis=0).max()])
-            first = bool(np.argmin(spans - np.subtract(start, target).clip(min=0)))
-            for turned in (first, not first):
-                carving.turn(turned)
-                carving.remove_marked()
-                if not carving.to_remove().any():
-                    break
-            else:
-                raise OptionError("remove: no seam can take all of it and leave what is to be kept")
+        carving = self._removed(begin, start, target) if self.remove else begin()
         for turned, length in zip((False, True), target, strict=True):
             if self.remove or length != start[turned]:
                 carving.turn(turned)
@@ -157,7 +157,8 @@ class Carve(Action):
 
         size, axis = min(whole, analysis.size), int(part[0] == whole[0])
         layers, count = self._layers(analysis, size), -(-size[axis] * part[axis] // whole[axis])
-        kept, head, removed = ((layers[2] == code).any(axis=axis) for code in (KEEP, HEAD, REMOVE))
+        kept, removed = ((layers[2] == code).any(axis=axis) for code in (KEEP, REMOVE))
+        head = (layers[2] >= HEAD).any(axis=axis)
         if kept.sum() > count:
             raise OptionError(f"keep: it is too {('wide', 'tall')[axis]} for the result's size")
         worth, subject = worth_of_lines(
@@ -168,15 +169,48 @@ class Carve(Action):
         codes = cv2.resize(codes, part, interpolation=cv2.INTER_NEAREST_EXACT)
         return resize_finely(pixels, part), resize(saliency, part), codes
 
+    def _removed(self, begin: Callable[[], Carving], start: Size, target: Size) -> Carving:
+        """A carving without what is marked, by the first way that harms nothing else."""
+        carving, exact = begin(), all(isinstance(mark, np.ndarray) for mark in self.remove)
+        region = carving.to_remove()
+        spans = np.array([region.sum(axis=1).max(), region.sum(axis=0).max()])
+        # Seams go the way in which the fewest are needed, beyond those that resizing takes.
+        beyond = spans - np.subtract(start, target).clip(min=0)
+        ways = [way for way in beyond.argsort() if exact or beyond[way] <= _MOST_TAKEN * start[way]]
+        if not ways:
+            raise OptionError(
+                "remove: the thing is over half as wide and as tall as the photo,"
+                " so seams cannot take it without ruining the rest"
+            )
+        for way in ways:
+            carving.turn(bool(way))
+            carving.remove_marked()
+            left = carving.to_remove().sum() / max(1, region.sum())
+            if left and (exact or left < 0.1):  # Finishing more than that across would tear it.
+                carving.turn(not way)
+                carving.remove_marked()
+            if carving.to_remove().sum() <= (0 if exact else _CRUMBS * region.sum()):
+                return carving
+            carving = begin()
+        raise OptionError(
+            "remove: no seam can take all of it without cutting through another subject"
+            f"{' or what is to be kept' * bool(self.keep)}; exclude a subject that may be cut"
+        )
+
     def _marks(self, analysis: Analysis, size: Size) -> Bytes:
-        from popout.actions.carving import HEAD, KEEP, REMOVE
+        from popout.actions.carving import HEAD, KEEP, OTHER, REMOVE
+        from popout.actions.removal import removal
 
         codes, photo = np.zeros(size[::-1], np.uint8), analysis.size
         for head in heads(analysis):
             if head.certainty >= 0.5:
                 edges = (np.divide(head.whole, photo * 2) * (size * 2)).clip(0, size * 2)
                 codes[Box(*map(round, edges.tolist())).window] = HEAD
-        for name, code, regions in (("keep", KEEP, self.keep), ("remove", REMOVE, self.remove)):
-            if regions:
-                codes[marks.draw(name, regions, photo, size)] = code
+        found = removal(analysis, self.remove, size) if self.remove else None
+        if found:
+            codes[found.protected] = OTHER
+        if self.keep:
+            codes[marks.draw("keep", self.keep, photo, size)] = KEEP
+        if found:
+            codes[found.unwanted] = REMOVE
         return codes

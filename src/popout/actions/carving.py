@@ -12,7 +12,8 @@ from popout.actions.corridors import Corridors, cell_side
 from popout.actions.seams import Seams, Taken, rebuild
 from popout.errors import OptionError
 
-KEEP, REMOVE, HEAD = 1, 2, 3
+KEEP, REMOVE, HEAD, OTHER = 1, 2, 3, 4
+"""No seam crosses another subject while something is removed. After that it is like a head."""
 _SALIENCY_WEIGHT = 2
 """A subject's pixel costs as much as the two hardest edges that a seam can make there."""
 _HEAD_WEIGHT = 10
@@ -25,7 +26,7 @@ class Carving:
     Parameters
     ----------
     saliency, marks
-        uint8 (H, W): the map, and :data:`KEEP`, :data:`REMOVE`, :data:`HEAD` or 0.
+        uint8 (H, W): the map, and :data:`KEEP`, :data:`REMOVE`, :data:`HEAD`, :data:`OTHER` or 0.
     tick
         Called after each seam.
     trace
@@ -80,7 +81,7 @@ class Carving:
         while missing := width - self.pixels.shape[1]:
             count = -missing
             if missing > 0:  # In rounds, each doubling only a part of the background.
-                dull = (self._guides[..., 0] < 128) & (self._guides[..., 1] != HEAD)
+                dull = (self._guides[..., 0] < 128) & (self._guides[..., 1] < HEAD)
                 free = int(np.count_nonzero(dull, axis=1).min())
                 count = min(missing, max(free // 2, self.pixels.shape[1] // 8, 1))
             seams = self._seams(coarse=coarse)
@@ -117,10 +118,12 @@ class Carving:
                 energy += self._detail * np.abs(cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1))
         if marks.any():
             energy[marks == KEEP] = np.inf
-            heads, dearest = marks == HEAD, 510 * (1 + self._detail)
+            if negative:
+                energy[marks == OTHER] = np.inf
+            heads, dearest = marks == HEAD if negative else marks >= HEAD, 510 * (1 + self._detail)
             energy[heads] += _HEAD_WEIGHT * dearest
             detour = len(energy) + _HEAD_WEIGHT * np.count_nonzero(heads.any(axis=1))
-            energy[marks == REMOVE] = -dearest * detour  # Worth any detour.
+            energy[marks == REMOVE] = -dearest * detour * negative  # Worth any detour.
         if coarse and (side := cell_side(energy.shape)) > 1:
             return Corridors(energy, grey, self._detail * self._forward, side)
         return Seams(energy, grey, self._detail * self._forward, negative)

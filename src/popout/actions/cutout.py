@@ -18,6 +18,7 @@ from popout.actions.base import Action, ResultSize, check_size
 from popout.actions.own_shadow import own_shadow
 from popout.actions.placing import ALIGNMENT, ANCHORS, LENGTH, Length, Room
 from popout.actions.shadows import Shadow
+from popout.actions.subjects import apart
 from popout.analysis import Analysis
 from popout.errors import OptionError
 from popout.image.resample import size_of, to_bytes
@@ -64,6 +65,11 @@ class Cutout(Action):
     shadow_size: float = option(
         number(0.25, 4), "how far a contact or drop shadow spreads", default=1.0
     )
+    each: bool = option(
+        flag,
+        "one file for each subject, numbered from the best",
+        default=False,
+    )
 
     def __post_init__(self) -> None:
         if not self.shadow and (self.shadow_strength, self.shadow_size) != (1, 1):
@@ -95,7 +101,12 @@ class Cutout(Action):
         return [ResultSize(self._room(photo).around(Box(0, 0, *photo)).size, exact=False)]
 
     def results(self, analysis: Analysis) -> list[Picture]:
-        return [self.result(analysis)]
+        each = [self.result(one) for one in apart(analysis)] if self.each else []
+        return each or [self.result(analysis)]
+
+    @property
+    def numbered(self) -> bool:
+        return self.each
 
     def result(self, analysis: Analysis, bounds: Box | None = None) -> Picture:
         """The cut-out. It is trimmed to ``bounds``, if given, in place of the subject's own."""

@@ -3,31 +3,44 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
+import itertools
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
 import cv2
 import numpy as np
 
-from popout._types import Box, Size
+from popout._threads import lazy
+from popout._types import Bools, Box, Size
 from popout.actions.base import Action, Data
 from popout.actions.outlines import favouring_top
 from popout.analysis import Analysis
-from popout.analysis.segmentation import Piece
 from popout.analysis.working import working_copy
 from popout.detectors.base import WORKING_AREA
 from popout.detectors.faces import Face, sure_faces
 from popout.image.resample import fit_area, size_of
+from popout.image.shapes import depth
 
 
-class Subject(NamedTuple):
-    """One object, in pixels of the upright photo."""
-
+class _Fields(NamedTuple):
     box: Box
     focus: tuple[int, int]
     """(x, y): a point well inside it, towards the top, where a head would be."""
     area: int
     score: float
     """0..1: its mean saliency, lowered if it is small beside the largest subject."""
+
+
+class Subject(_Fields):
+    """One object, in pixels of the upright photo: a named tuple, which also has a ``mask``."""
+
+    _alone: Callable[[], Analysis]
+
+    @lazy
+    def mask(self) -> Bools:
+        """bool (H, W): its part of the photo's mask. The matte is made when this is first read."""
+        return self._alone().matte.alpha > 127
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,19 +81,29 @@ def faces(analysis: Analysis) -> list[Face]:
 
 def subjects(analysis: Analysis) -> list[Subject]:
     """Return the subjects, best first."""
-    found = analysis.segmentation.pieces
+    from popout.analysis.things import alone, things
+
+    found = things(analysis)
     across, down = np.divide(analysis.size, size_of(analysis.working)).tolist()
-    largest = max((np.count_nonzero(piece.values) for piece in found), default=0)
+    largest = max(map(np.count_nonzero, found), default=0)
 
-    def describe(piece: Piece) -> Subject:
-        area = int(np.count_nonzero(piece.values))
-        depth = cv2.distanceTransform(np.pad(piece.values > 0, 1).view(np.uint8), cv2.DIST_L2, 3)
-        y, x = np.unravel_index(favouring_top(depth[1:-1, 1:-1], 3).argmax(), piece.values.shape)
-        return Subject(
-            analysis.on_photo(piece.box),
-            (int((piece.box.left + x + 0.5) * across), int((piece.box.top + y + 0.5) * down)),
+    def describe(index: int, thing: Bools) -> Subject:
+        left, top, width, height = cv2.boundingRect(thing.view(np.uint8))
+        box, area = Box(left, top, left + width, top + height), int(np.count_nonzero(thing))
+        inward = favouring_top(depth(thing[box.window]), 3)
+        y, x = np.unravel_index(inward.argmax(), inward.shape)
+        subject = Subject(
+            analysis.on_photo(box),
+            (int((left + x + 0.5) * across), int((top + y + 0.5) * down)),
             round(area * across * down),
-            round(float(piece.values.sum()) / area * (area / largest) ** 0.25, 4),
+            round(float(analysis.working_map[thing].mean() * (area / largest) ** 0.25), 4),
         )
+        subject._alone = functools.partial(alone, analysis, found, index)
+        return subject
 
-    return sorted(map(describe, found), key=lambda subject: -subject.score)
+    return sorted(itertools.starmap(describe, enumerate(found)), key=lambda each: -each.score)
+
+
+def apart(analysis: Analysis) -> Iterator[Analysis]:
+    """For each subject, best first, an analysis whose matte holds only that one."""
+    return (subject._alone() for subject in subjects(analysis))

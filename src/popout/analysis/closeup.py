@@ -15,6 +15,7 @@ from popout.analysis.working import flattened
 from popout.detectors.base import Look
 from popout.image import profiles
 from popout.image.resample import fit_area, resize, size_of
+from popout.image.shapes import overlap
 
 if TYPE_CHECKING:
     from popout.analysis.state import Analysis
@@ -23,6 +24,8 @@ _ROOM = 0.12
 """Around the subject in a close-up, as a share of its longer side: for hair, and for context."""
 _REACH = 0.03
 """How far outside its map a chosen subject's edge may turn out to lie, as a share of the photo."""
+_SAME = 0.85
+"""The overlap from which a selection is just what stood out anyway."""
 _CORE = 11
 """The side of a square that must fit into a map's subject for its middle to be solid."""
 
@@ -120,7 +123,10 @@ def _closer(analysis: Analysis, rgb: Pixels | None = None) -> CloseUp:
 def _steered(analysis: Analysis, box: Box, size: Size) -> Look:
     """The second look, but the steered map wherever a hint has had any say."""
     steered, first = analysis.working_map, analysis.unsteered()
-    if first.empty:
+    selected = analysis.steered is not None and analysis.steered.selected
+    # The second look is of all that stood out, and says little of one thing picked from that.
+    known = overlap(analysis.segmentation.inside, first.segmentation.inside) > _SAME
+    if first.empty or (selected and not known):
         return _plain(steered[box.window])
     closer = _closer(analysis)
     kept = np.zeros_like(steered)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,11 +10,10 @@ import numpy as np
 from popout._threads import lazy, one_blas_thread
 from popout._types import Box, Map, Size
 from popout.analysis import marks
-from popout.analysis.hints import Hint
 from popout.analysis.options import AnalysisOptions
 from popout.analysis.segmentation import threshold_of
 from popout.analysis.working import WorkingCopy, working_copy
-from popout.detectors import Detection
+from popout.detectors import Detection, Detector
 from popout.detectors.base import WORKING_AREA
 from popout.image.frames import is_flat
 from popout.image.read import Source
@@ -24,7 +22,7 @@ from popout.inference import provider
 
 if TYPE_CHECKING:
     from popout.analysis.closeup import CloseUp
-    from popout.detectors.steering import Steering
+    from popout.analysis.steering import Steered, Steering
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -43,27 +41,28 @@ class Findings:
         """Where the subject begins. Hints do not move it."""
         return threshold_of(self.detection)
 
-    def steered(self, hints: Sequence[Hint], photo: Size) -> Detection:
-        """The detection with ``hints``, which are in pixels of a photo of this size."""
-        from popout.detectors.steering import Query
+    def steered(self, source: Source, options: AnalysisOptions) -> Steered:
+        """The map and the picked things after the hints of ``options``."""
+        from popout.analysis.picking import query
 
-        size = size_of(self.working.rgb)
-        queries = [
-            Query(
-                marks.draw(kind, [mark], photo, size)[self.content.window],
-                wanted=kind == "include",
-                boxed=isinstance(mark, Box),
-            )
-            for kind, mark in hints
-        ]
+        queries = [query(hint, source.size, self.working, self.content) for hint in options.hints]
         with one_blas_thread:
-            return self._steering.steer(queries)
+            return self.steering(source, options.detector).steer(queries)
+
+    def steering(self, source: Source, method: Detector) -> Steering:
+        """What applies hints and picks things. All hints on a photo share its work."""
+        from popout.analysis.picking import PhotoPicker
+        from popout.analysis.steering import Steering
+
+        if source.size not in self._steerings:
+            picker = PhotoPicker(source, method, self.working, self.content, self.detection)
+            rgb = self.working.part(self.content)
+            self._steerings[source.size] = Steering(rgb, self.detection.map, self.threshold, picker)
+        return self._steerings[source.size]
 
     @lazy
-    def _steering(self) -> Steering:
-        from popout.detectors.steering import Steering
-
-        return Steering(self.working.rgb[self.content.window], self.detection, self.threshold)
+    def _steerings(self) -> dict[Size, Steering]:
+        return {}
 
 
 def find(source: Source, options: AnalysisOptions, working: WorkingCopy | None = None) -> Findings:

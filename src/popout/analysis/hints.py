@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 from popout._options import parsed
 from popout.analysis.marks import MARKS, Mark, Marks
 
-HintKind: TypeAlias = Literal["include", "exclude"]
+HintKind: TypeAlias = Literal["select", "include", "exclude"]
 HINT_KINDS: tuple[HintKind, ...] = get_args(HintKind)
 """Each is also an option. Given as keywords, which have no order, they apply in this one."""
 
@@ -24,7 +24,7 @@ class Hint(NamedTuple):
 
 def parse_hints(pairs: Any) -> tuple[Hint, ...]:
     """Hints from pairs of a kind and one or more marks."""
-    expected = f"a list of pairs, each of {' or '.join(HINT_KINDS)} and a mark"
+    expected = f"a list of pairs, each of a kind ({', '.join(HINT_KINDS)}) and a mark"
     try:
         listed = [(kind, marks) for kind, marks in pairs or ()]
     except (TypeError, ValueError):

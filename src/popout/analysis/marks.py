@@ -103,8 +103,7 @@ def draw(name: str, marks: Iterable[Mark], photo: Size, size: Size) -> Bools:
         points = np.reshape(mark, (-1, 2))
         low, high = points.min(axis=0), points.max(axis=0)
         if (low >= photo).any() or (high < isinstance(mark, Box)).any():
-            shown = ",".join(f"{value:g}" for value in mark)
-            raise OptionError(f"{name}: {shown} is outside the {_text(photo)} photo")
+            raise OptionError(f"{name}: {described(mark)} is outside the {_text(photo)} photo")
         points = points.clip(0, photo) * scale
         if isinstance(mark, Box):
             (left, top), (right, bottom) = points[0].astype(int), np.ceil(points[1]).astype(int)
@@ -114,10 +113,31 @@ def draw(name: str, marks: Iterable[Mark], photo: Size, size: Size) -> Bools:
     return canvas.view(bool)
 
 
+def described(mark: Mark) -> str:
+    """A mark as a message names it."""
+    if isinstance(mark, np.ndarray):
+        return "the mask"
+    return ",".join(f"{value:g}" for value in mark[:8]) + ",…" * (len(mark) > 8)
+
+
 def bounds(name: str, marks: Iterable[Mark], photo: Size) -> Box:
     """The smallest box around ``marks``; an empty one if they cover nothing."""
     left, top, width, height = cv2.boundingRect(draw(name, marks, photo, photo).view(np.uint8))
     return Box(left, top, left + width, top + height)
+
+
+def scaled(name: str, marks: Iterable[Mark], photo: Size, size: Size) -> tuple[Mark, ...]:
+    """The same marks on the photo at another ``size``."""
+
+    def moved(mark: Mark) -> Mark:
+        drawn = draw(name, [mark], photo, size)
+        if isinstance(mark, np.ndarray):
+            return drawn
+        if isinstance(mark, Box):
+            return bounds(name, [drawn], size)
+        return _coordinates((np.reshape(mark, (-1, 2)) * size / photo).ravel().tolist())
+
+    return tuple(map(moved, marks))
 
 
 def fit_map(name: str, values: Map, photo: Size, size: Size) -> Map:

@@ -57,6 +57,9 @@ class AnalysisOptions(Options):
     prior: Map | tuple[Mark, ...] | None = option(
         MAP_OR_MARKS, "outside knowledge, such as face boxes, to add to the queries", default=None
     )
+    select: tuple[Mark, ...] = option(
+        MARKS, "a thing that is the subject, in place of what stands out", default=()
+    )
     include: tuple[Mark, ...] = option(MARKS, "a part of the subject", default=())
     exclude: tuple[Mark, ...] = option(MARKS, "not a part of the subject", default=())
     hints: Annotated[tuple[Hint, ...], PlainValidator(parse_hints)] = ()

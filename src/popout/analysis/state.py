@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,6 +39,8 @@ class Analysis:
         How it was analysed. Later calls keep whichever they do not change.
     findings, detection
         What the method found, before the hints and after them.
+    steered
+        With hints: the things that they picked, and whether those alone are the subject.
     working
         The reduced sRGB copy that was analysed.
     content
@@ -52,8 +55,11 @@ class Analysis:
         self.content, self.analysed_size = findings.content, source.size
         self.detection = findings.detection
         self._ready_map = options.ready_map
-        if options.hints:
-            self.detection, self._ready_map = findings.steered(options.hints, source.size), None
+        self.steered = findings.steered(source, options) if options.hints else None
+        if self.steered:
+            stages = {**self.detection.stages, "before hints": self.detection.map.view}
+            self.detection = replace(self.detection, map=self.steered.map, stages=stages)
+            self._ready_map = None
 
     @property
     def size(self) -> Size:
@@ -135,15 +141,23 @@ class Analysis:
         return shared / max(1.0, int(inside.sum()) + float(self.working_map.sum()) - shared)
 
     def steer(
-        self, include: Marks = (), exclude: Marks = (), *, hints: Iterable[HintLike] = ()
+        self,
+        include: Marks = (),
+        exclude: Marks = (),
+        *,
+        select: Marks = (),
+        hints: Iterable[HintLike] = (),
     ) -> Analysis:
-        """Return a new analysis, re-ranked with these hints added to any earlier ones.
+        """Return a new analysis, with these hints added to any earlier ones.
 
-        A point or a scribble stands for the thing that it touches. A box to include stands for
-        the object in it; a box to exclude, for all that it covers. Later hints win. One call
-        applies ``hints``, pairs such as ``("exclude", box)``, then ``include``, then ``exclude``.
+        What is selected is the subject, in place of what stands out. A point or a scribble stands
+        for the thing that it touches, and a box for the object in it; but a box to exclude, for
+        all that it covers. Later hints win. One call applies ``hints``, pairs such as
+        ``("exclude", box)``, then ``select``, ``include`` and ``exclude``.
         """
-        options = self.options.followed_by(hints=hints, include=include, exclude=exclude)
+        options = self.options.followed_by(
+            hints=hints, select=select, include=include, exclude=exclude
+        )
         if len(options.hints) == len(self.hints):
             return self
         return Analysis(self.source, options, self.findings)

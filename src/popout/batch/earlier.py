@@ -35,7 +35,7 @@ def drop_earlier_results(photos: sqlite3.Connection, action: str) -> int:
             query = "SELECT place FROM photos WHERE stem = ? AND rowid != ? AND refusal = x''"
             others = (os.fsdecode(p) for (p,) in photos.execute(query, [stem(place), row]))
             is_result = any(
-                (_are_neighbours(other, place) and not records.read(other))
+                (are_neighbours(other, place) and not records.read(other))
                 or digest(other) == record.input_digest
                 for other in others
             )
@@ -60,7 +60,7 @@ def _is_result(
             return not (
                 record.action in _GIVE_PHOTOS
                 and record.action != action
-                and _are_neighbours(source, place)
+                and are_neighbours(source, place)
                 and not records.read(source)
             )
     was_here = any(s.startswith(f"{top}/") for s in sources) and all(map(records.is_gone, sources))
@@ -81,7 +81,8 @@ def _recorded(photos: sqlite3.Connection) -> Iterator[tuple[int, str, str, Recor
                     yield row, place, os.fsdecode(top), record
 
 
-def _are_neighbours(first: str, second: str) -> bool:
+def are_neighbours(first: str, second: str) -> bool:
+    """Whether two places are in one folder."""
     return posixpath.dirname(first) == posixpath.dirname(second)
 
 

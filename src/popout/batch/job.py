@@ -190,7 +190,7 @@ class Job:
     def _single(self, given: str, output: str | None, suffix: str) -> Task:
         place = given if given == STANDARD_STREAM else locate(given)
         if output and is_stream(output):
-            if len(self.operation.labels) > 1:
+            if self.operation.gives_several:
                 raise OptionError(f"output: {output} holds only one picture")
             self._scheduler = None  # Only this process holds the other end.
             suffix = suffix if suffix in _KINDS else ""

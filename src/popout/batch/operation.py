@@ -40,7 +40,7 @@ class Encoded(NamedTuple):
     """One photo's results."""
 
     files: list[bytes]
-    """One for each of the operation's labels."""
+    """One for each of the operation's labels, or any number if they are numbered."""
     confidence: float
     notes: tuple[str, ...]
     kept: float | None = None
@@ -55,6 +55,10 @@ class Operation:
     ----------
     labels
         What tells a photo's several results apart in their names; one empty label if it has one.
+    numbered
+        Whether results 2, 3 and so on may follow the first, as many as the photo calls for.
+    gives_several
+        Whether a photo may have more than one result.
     gives_json
         Whether the results are data, and not pictures.
     keeps_format
@@ -76,7 +80,8 @@ class Operation:
         if self.maps_folder:  # A stand-in, so that the other options are checked now.
             options = {**options, "saliency": np.zeros((1, 1), np.float32)}
         self._options, self._action = configure(name, **options)
-        self.labels = self._action.labels()
+        self.labels, self.numbered = self._action.labels(), self._action.numbered
+        self.gives_several = self.numbered or len(self.labels) > 1
         self.gives_json = self._action.gives == "data"
         self.keeps_format = self._action.gives == "photo"
         self.is_for_one_photo = self._options.saliency is not None and not self.maps_folder

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import io
+import itertools
 import os
 import posixpath
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from PIL import Image
 
 from popout._files import scratch_file
+from popout.batch.earlier import are_neighbours
 from popout.batch.operation import NOTHING, Encoded, Operation
 from popout.batch.outcome import Outcome
 from popout.delivery import Destination, Origin, refuse_clashes
@@ -93,9 +95,31 @@ class Worker:
             if performance := operation.on_every_frame(opened, format, ready_map):
                 made = self._stream(performance, format, destinations)
             else:
-                made = self._deliver(operation.perform(opened, format, ready_map), destinations)
+                made = operation.perform(opened, format, ready_map)
+                if operation.numbered and destinations:
+                    destinations, made = self._numbered(task, destinations[0], made)
+                    outputs = tuple(public(destination.place) for destination in destinations)
+                made = self._deliver(made, destinations)
         files, confidence, notes, kept, fallback = made
         return Outcome(name, "done", outputs, confidence, None, notes, tuple(files), kept, fallback)
+
+    def _numbered(
+        self, task: Task, first: Destination, made: Encoded
+    ) -> tuple[list[Destination], Encoded]:
+        """A checked place for each of the files, and a note if an earlier run made more."""
+        *places, beyond = itertools.islice(_after(first.place), len(made.files))
+        refuse_clashes(places, [task.input, *self.operation.option_files])
+        # No plan knew these names, so beside the photos one may be that of another input.
+        overwrite = self.overwrite and not (task.in_batch and are_neighbours(task.input, beyond))
+        rest = [
+            Destination(place, first.origin, overwrite=overwrite, in_batch=task.in_batch)
+            for place in places
+        ]
+        for destination in rest:
+            destination.check()
+        if store(beyond).info(beyond):
+            made = made._replace(notes=(*made.notes, f"{public(beyond)} is not from this run"))
+        return [first, *rest], made
 
     def _deliver(self, made: Encoded, destinations: list[Destination]) -> Encoded:
         """Write a photo's results. Those that have no destination are returned."""
@@ -104,7 +128,8 @@ class Worker:
         for destination, file in zip(destinations, made.files, strict=True):
             if self._is_unnamed(destination):
                 _refuse_another_kind(destination, file)
-        for destination, file in zip(destinations, made.files, strict=True):
+        # The first goes last, since it stands for the rest if they are numbered.
+        for destination, file in zip(destinations[::-1], made.files[::-1], strict=True):
             destination.write(file, made.confidence, made.kept)
         return made._replace(files=[])
 
@@ -150,8 +175,21 @@ class Worker:
             for destination in destinations:
                 destination.refresh_record()
         record, outputs = destinations[0].record, tuple(map(public, task.outputs))
+        if self.operation.numbered:
+            rest = (Destination(p, destinations[0].origin) for p in _after(task.outputs[0]))
+            outputs += tuple(
+                public(each.place) for each in itertools.takewhile(Destination.is_current, rest)
+            )
         confidence, kept = (record.confidence, record.kept) if record else (None, None)
         return Outcome(public(task.input), "skipped", outputs, confidence, kept=kept)
+
+
+def _after(first: str) -> Iterator[str]:
+    """For ``a.1.png``: ``a.2.png``, ``a.3.png`` and so on."""
+    start, suffix = posixpath.splitext(first)
+    if not start.endswith(".1"):  # The output has no extension.
+        start, suffix = first, ""
+    return (f"{start.removesuffix('.1')}.{number}{suffix}" for number in itertools.count(2))
 
 
 @contextlib.contextmanager

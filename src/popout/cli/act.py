@@ -116,7 +116,7 @@ def _check_places(job: Job, output: str, log: str | None, review: str | None) ->
     if not job.operation.gives_json:
         if not output:
             raise OptionError("output: give a file or a folder with -o, or - for standard output")
-        if output == STANDARD_STREAM and len(job.operation.labels) > 1:
+        if output == STANDARD_STREAM and job.operation.gives_several:
             raise OptionError("output: standard output holds only one picture")
     if log and identity(log) == identity(output):
         raise OptionError(f"log: {log} is also the output")

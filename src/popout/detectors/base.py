@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from popout._options import Options
-from popout._types import Box, Floats, Map, Pixels
+from popout._types import Box, Floats, Map, Pixels, Size
 from popout.errors import OptionError
 
 if TYPE_CHECKING:
+    from popout.detectors.picking import Picker
     from popout.detectors.superpixel_graph import SuperpixelGraph
     from popout.inference import Backbone
     from popout.regions import Regions
@@ -92,6 +93,13 @@ class Detector(Options):
     def on_device(self, device: str) -> Self:
         """This method with its network, if it has one, on ``device``."""
         return self
+
+    def picker(self, photo: Callable[[int], Pixels], size: Size) -> Picker | None:
+        """What finds the thing under a hint, with answers of this ``size``; None for ranking.
+
+        ``photo`` gives what :meth:`detect` saw, with up to as many pixels as it is asked for.
+        """
+        return None
 
     def content(self, rgb: Pixels) -> Box:
         """The part of the working copy to analyse. The rest scores 0."""

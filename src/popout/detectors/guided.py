@@ -9,6 +9,7 @@ and perhaps ``solid``, like ``logits`` for what is opaque all round. The metadat
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -19,6 +20,7 @@ from popout._options import flag, number, option
 from popout._types import Floats, Map, Pixels, Size
 from popout.detectors.base import WORKING_AREA, Look
 from popout.detectors.network import Tensors, planes
+from popout.detectors.picking import Picker
 from popout.detectors.ranked_prior import RankedPrior, logit, sigmoid
 from popout.errors import ModelError, cause
 from popout.image.resample import fit_area, resize, size_of
@@ -54,6 +56,11 @@ class Guided(RankedPrior):
 
     def read_outputs(self, outputs: Tensors) -> tuple[Floats, Floats]:
         return outputs["logits"][0, 0], unit_features(outputs["features"][0])
+
+    def picker(self, photo: Callable[[int], Pixels], size: Size) -> Picker:
+        from popout.detectors.network_picker import AREA, NetworkPicker
+
+        return NetworkPicker(photo(AREA), size, self.device, self.threads)
 
     def both_ways(self, image: Floats) -> dict[str, Floats]:
         """The mean ``logits``, and any ``solid``, of a prepared picture and its mirror image."""

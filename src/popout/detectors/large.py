@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
 from pydantic import InstanceOf
 
-from popout._types import Floats, Map, Pixels
+from popout._types import Floats, Map, Pixels, Size
+from popout.detectors import sam_picker
 from popout.detectors.base import Look
 from popout.detectors.guided import Guided, unit_features
 from popout.detectors.network import Tensors, planes
+from popout.detectors.picking import Picker
 from popout.detectors.ranked_prior import RankedPrior, logit, sigmoid
 from popout.detectors.sam import Seen
 from popout.image.resample import size_of
@@ -66,6 +68,11 @@ class GuidedLarge(RankedPrior):
 
     def read_outputs(self, outputs: Tensors) -> tuple[Floats, Floats]:
         return outputs["logits"][0, 0], unit_features(outputs["features"][0])
+
+    def picker(self, photo: Callable[[int], Pixels], size: Size) -> Picker:
+        encoder = self.encoder.session(self.device, self.threads)
+        seen = Seen.of(photo(sam_picker.SIDE**2), encoder, sam_picker.SIDE)
+        return sam_picker.SamPicker(seen, self.decoder, size, self.device, self.threads)
 
     def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
         """Let SAM redraw the outline, as far as it agrees on what the subject is."""

@@ -49,6 +49,8 @@ class Performance:
             if action.fit:
                 raise OptionError("fit: only a still photo can be padded")
             action = action.replace(fit="crop")
+        if action.numbered:
+            raise OptionError("each: only a still photo can be taken apart")
         action.check_sizes(footage.size, options.max_pixels)
         self.footage, self.action, self._options = footage, action, options
         self._report, self._read = progress or (lambda *_: None), 0

@@ -11,6 +11,7 @@ from popout._options import Option, assignments, choice, parsed
 from popout.actions import Action, Carve, ResultSize, configure
 from popout.actions.crop import least_kept
 from popout.actions.maps import stage_names
+from popout.actions.subjects import subjects
 from popout.analysis import Analysis, AnalysisOptions, detect, group_hints, marks
 from popout.analysis.options import FALLBACK
 from popout.delivery import encoding
@@ -52,8 +53,8 @@ class Job:
 
     @property
     def several(self) -> bool:
-        """Whether there is more than one result."""
-        return len(self.action.labels()) > 1
+        """Whether there may be more than one result."""
+        return self.action.numbered or len(self.action.labels()) > 1
 
     def format(self, chosen: str | None, photo: Photo) -> str:
         """The results' extension: as chosen, or else as in the command."""
@@ -67,7 +68,7 @@ class Job:
         """This job with its regions moved from the photo's pixels to those of :meth:`source`."""
         full, reduced = photo.source.size, self.source(photo).size
         regions = {
-            name: marks.draw(name, drawn, full, reduced)
+            name: marks.scaled(name, drawn, full, reduced)
             for name in _REGIONS
             if reduced != full and (drawn := getattr(self.action, name, None))
         }
@@ -104,7 +105,7 @@ class Job:
             )
         self._check_output(photo, settings, count)
 
-    def run(self, photo: Photo, format: str, checkpoint: Checkpoint) -> Output:
+    def run(self, photo: Photo, format: str, settings: Settings, checkpoint: Checkpoint) -> Output:
         """Analyse, act and encode."""
         checkpoint()
         if self._takes_every_frame(photo, format):
@@ -118,11 +119,15 @@ class Job:
         action, analysis = self.action, self._analyse(photo)
         if isinstance(action, Carve):
             action = dataclasses.replace(action, progress=lambda *_: checkpoint())
+        labels = action.labels()
+        if action.numbered:
+            labels = [str(n + 1) for n in range(max(1, len(subjects(analysis))))]
+            self._check_output(photo, settings, len(labels))
         checkpoint()
         results = action.results(analysis)
         files = [encoding.encode(result, format, self.options.quality) for result in results]
         return Output(
-            dict(zip(action.labels(), files, strict=True)),
+            dict(zip(labels, files, strict=True)),
             analysis.confidence,
             stage_names(analysis),
             least_kept(results),

@@ -42,6 +42,7 @@ _EXAMPLE_VALUES = {
     "quality": "85",
     "remove": "10,10,30,40",
     "shadow": "contact",
+    "select": "80,60",
     "size": "400x300",
     "stage": "final",
     "style": "heat",

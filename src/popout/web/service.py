@@ -131,7 +131,9 @@ class Service:
             return JSONResponse({"name": name}, headers=headers)
 
         with no_downloads():
-            files, confidence, stages, kept, fallback = job.run(photo, format, checkpoint)
+            files, confidence, stages, kept, fallback = job.run(
+                photo, format, self._settings, checkpoint
+            )
         headers["Popout-Confidence"] = f"{confidence:.4f}"
         if kept is not None:
             headers["Popout-Kept"] = f"{kept:.4f}"

@@ -1,0 +1,61 @@
+"""From a photo and its method to a picker, and from marks to what that is asked."""
+
+from __future__ import annotations
+
+import dataclasses
+
+import numpy as np
+
+from popout._threads import lazy
+from popout._types import Box, Floats, Pixels, Size
+from popout.analysis import marks
+from popout.analysis.hints import Hint
+from popout.analysis.steering import Query, places_of
+from popout.analysis.working import WorkingCopy, working_copy
+from popout.detectors import Detection, Detector
+from popout.detectors.picking import Picker, Prompt, box_of
+from popout.image.read import Source
+from popout.image.resample import size_of
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class PhotoPicker:
+    """The method's own picker, or else ranking. It is made when it is first asked."""
+
+    source: Source
+    method: Detector
+    working: WorkingCopy
+    content: Box
+    detection: Detection
+
+    def pick(self, prompt: Prompt, previous: Floats | None = None) -> Floats:
+        """See :class:`Picker`."""
+        return self._picker.pick(prompt, previous)
+
+    @lazy
+    def _picker(self) -> Picker:
+        if own := self.method.picker(self._content_within, self.content.size):
+            return own
+        from popout.detectors.ranking_picker import RankingPicker
+
+        return RankingPicker(self.working.part(self.content), self.detection)
+
+    def _content_within(self, area: int) -> Pixels:
+        sharp = working_copy(self.source, area)
+        corners = np.reshape(self.content, (2, 2)) / size_of(self.working.rgb)
+        return sharp.part(box_of(corners, size_of(sharp.rgb)))
+
+
+def query(hint: Hint, photo: Size, working: WorkingCopy, content: Box, name: str = "") -> Query:
+    """A hint on a photo of this size, moved to the ``content`` of its working copy."""
+    (kind, mark), size, name = hint, size_of(working.rgb), name or hint.kind
+    drawn = marks.draw(name, [mark], photo, size)
+    if working.opacity is not None and kind != "exclude":
+        drawn &= working.opacity > 0
+    drawn, boxed = np.ascontiguousarray(drawn[content.window]), isinstance(mark, Box)
+    if isinstance(mark, np.ndarray) or not (boxed or len(mark) == 2):
+        places = places_of(drawn)
+    else:  # More exactly than the working copy's pixels can say.
+        exact = (np.reshape(mark, (-1, 2)) + (0 if boxed else 0.5)) / photo * size
+        places = ((exact - content[:2]) / content.size).clip(0, 1)
+    return Query(kind, drawn, places, boxed, name, marks.described(mark))
