@@ -87,10 +87,10 @@ def _contact(shape: Map, unit: float) -> Map:
     for pool in _POOLS:
         band, forward = np.zeros_like(shape), pool.depth * unit
         # It goes back under the subject, as between a car's wheels, but never shows above it.
-        back = 2.5 * forward + between * np.minimum(gap, 0.5 * pool.height * unit)
+        back = 2.5 * forward + np.minimum(gap, 0.5 * pool.height * unit)
         back = np.minimum(back, ground - top - 3 * pool.blur[1] * unit).clip(min=0)
         inside = (forward - below + 0.5).clip(0, 1) * (below + back + 0.5).clip(0, 1)
-        band[:, columns] = inside * np.exp(-gap / (pool.height * unit))
+        band[:, columns] = inside * np.exp(-gap / (np.where(between, 1, 0.35) * pool.height * unit))
         light *= 1 - pool.opacity * _blurred(band, *np.multiply(pool.blur, unit))
     return 1 - light
 
