@@ -164,7 +164,7 @@ def test_several_photos_share_settings_keep_their_hints_and_make_one_zip(visit, 
 
 def test_by_keyboard(visit):
     page = visit({"a.png": BODY})
-    page.focus("#tools input")
+    page.focus("#tools .include input")
     for key in ("ArrowRight", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     assert alpha(page, 50, 50) == 0
