@@ -7,6 +7,7 @@ Y is scikit-image's SLIC on a 400×300 photo. For the part ``sr``, first run
 
 from __future__ import annotations
 
+import compileall
 import contextlib
 import functools
 import io
@@ -147,6 +148,7 @@ def start(folder: Path) -> None:
     photo, fresh = large_photo(folder, 0.1), os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
     command = functools.partial(timed, *POPOUT, "cutout", photo, "-o", env=fresh)
     heavy = "import numba, scipy.linalg, cv2, onnxruntime, PIL.Image"
+    compileall.compile_dir(Path(popout.__file__).parent, quiet=1)  # As installing does.
     with on_cores(1):
         first = command(folder / "first.png")[0]
         rounds = [

@@ -1,4 +1,4 @@
-"""The one decorator for compiled kernels.
+"""The decorators for compiled kernels.
 
 Numba's cache misses changes in other files, so a kernel's compiled helpers stay in its file.
 """
@@ -12,27 +12,44 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use: serial, without the GIL, and cached on disk where that is writable."""
+    return _compiled(function, allocates=True)
+
+
+def lean_kernel(function: _Function) -> _Function:
+    """A :func:`kernel` that makes no array and returns none. It compiles and loads sooner."""
+    return _compiled(function, allocates=False)
+
+
+def _compiled(function: _Function, allocates: bool) -> _Function:
     reorder = {"contract", "reassoc", "nsz", "arcp"}  # Lets sums vectorise; infinity still works.
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=reorder, no_cfunc_wrapper=True)(
-        function
-    )
+    compiled = numba.njit(
+        nogil=True, error_model="numpy", fastmath=reorder, no_cfunc_wrapper=True, _nrt=allocates
+    )(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable.
-        compiled._cache = _HealingCache(function)  # What `enable_caching` does, with our class.
+        compiled._cache = _Cache(function, allocates)  # What `enable_caching` does, with our class.
     return compiled
 
 
-class _HealingCache(caching.FunctionCache):
-    """Compiles again where a crash or a full disk has left a file of the cache damaged."""
+class _Cache(caching.FunctionCache):
+    """Loads without readying the compiler, and heals where a crash has left a file damaged."""
+
+    def __init__(self, function: Callable[..., object], allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            # Numba's own method first imports all that it can compile: a fifth of a short run.
+            if self._allocates:
+                rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # Unpickling can raise anything.
             with contextlib.suppress(OSError):
                 self.flush()

@@ -397,7 +397,7 @@ def save(
 
 def _picture(result: Array, source: ImageLike | None) -> Picture:
     try:
-        converted = pixels.from_array(np.asarray(result))
+        converted = pixels.from_array(np.asarray(result), copy=False)
     except ValueError as error:
         raise ImageError(f"result: {error}") from None
     grey = np.ndim(result) == 2

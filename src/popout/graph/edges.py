@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from popout._jit import kernel
+from popout._jit import lean_kernel
 from popout._types import Floats, Ints
 
 _ONE = np.uint64(1)
@@ -48,7 +48,7 @@ def _listed(bits: Ints) -> Ints:
     return edges[: _list_bits(bits, edges)]
 
 
-@kernel
+@lean_kernel
 def _set_bits(pairs: Ints, bits: Ints) -> None:
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
@@ -56,7 +56,7 @@ def _set_bits(pairs: Ints, bits: Ints) -> None:
         bits[j, i >> 6] |= _ONE << np.uint64(i & 63)
 
 
-@kernel
+@lean_kernel
 def _spread(edges: Ints, near: Ints, far: Ints) -> None:
     for k in range(len(edges)):
         i, j = edges[k, 0], edges[k, 1]
@@ -65,7 +65,7 @@ def _spread(edges: Ints, near: Ints, far: Ints) -> None:
             far[j, word] |= near[i, word]
 
 
-@kernel
+@lean_kernel
 def _list_bits(bits: Ints, edges: Ints) -> int:
     found = 0
     for i in range(len(bits)):
@@ -80,10 +80,11 @@ def _list_bits(bits: Ints, edges: Ints) -> int:
     return found
 
 
-@kernel
+@lean_kernel
 def _lengths(features: Floats, edges: Ints, lengths: Floats) -> None:
     for k in range(len(edges)):
         i, j, total = edges[k, 0], edges[k, 1], np.float32(0)
         for d in range(features.shape[1]):
-            total += (features[i, d] - features[j, d]) ** 2
+            step = features[i, d] - features[j, d]
+            total += step * step
         lengths[k] = np.sqrt(total)

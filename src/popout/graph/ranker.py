@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from popout._jit import kernel
+from popout._jit import lean_kernel
 from popout._types import Bools, Floats, Ints
 
 _MARGIN = 1e-5
@@ -86,14 +86,14 @@ class Ranker:
         return (self._scale * scores).reshape(queries.shape)
 
 
-@kernel
+@lean_kernel
 def _add_degrees(edges: Ints, weights: Floats, degrees: Floats) -> None:
     for k in range(len(edges)):
         degrees[edges[k, 0]] += weights[k]
         degrees[edges[k, 1]] += weights[k]
 
 
-@kernel
+@lean_kernel
 def _fill(
     edges: Ints, weights: Floats, diagonal: Floats, alpha: np.float32, banded: bool, rows: Floats
 ) -> None:

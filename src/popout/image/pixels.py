@@ -9,8 +9,8 @@ from popout._types import Array, Pixels
 from popout.image import profiles
 
 
-def from_array(array: Array) -> Pixels:
-    """Return a copy as uint8 (H, W, 3 or 4), or raise ``ValueError`` with the cause."""
+def from_array(array: Array, copy: bool = True) -> Pixels:
+    """Return uint8 (H, W, 3 or 4), or raise ``ValueError`` with the cause."""
     if array.ndim == 2:
         array = array[..., None]
     if array.ndim != 3 or array.shape[2] not in (1, 3, 4) or not array.size:
@@ -23,7 +23,7 @@ def from_array(array: Array) -> Pixels:
         raise ValueError(f"expected numbers, got {array.dtype}")
     elif array.dtype != np.uint8 and not 0 <= array.min() <= array.max() <= 255:
         raise ValueError(f"{array.dtype} values must lie in 0..255; use uint16 for 16-bit pixels")
-    array = array.astype(np.uint8, order="C")
+    array = array.astype(np.uint8, order="C", copy=copy)
     return np.repeat(array, 3, axis=2) if array.shape[2] == 1 else array
 
 

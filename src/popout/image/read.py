@@ -32,6 +32,8 @@ _UPRIGHT = {
     8: _TURN.ROTATE_90,
 }
 _SIDEWAYS = (_TURN.TRANSPOSE, _TURN.ROTATE_270, _TURN.TRANSVERSE, _TURN.ROTATE_90)
+_FLIPS = {_UPRIGHT[tag]: axis for tag, axis in {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.items()}
+"""OpenCV's code for the mirroring that is left once a sideways picture is transposed."""
 
 
 @contextlib.contextmanager
@@ -145,9 +147,18 @@ class Source:
             with self.reading():
                 with _our_limit_only:
                     image = Image.open(io.BytesIO(self._jpeg), formats=["JPEG"])
-                image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))
-                self._keep(shrink, self._upright(image))
+                self._keep(shrink, self._decode(image, shrink))
         return self._decoded[shrink]
+
+    def _decode(self, image: Image.Image, shrink: int) -> Pixels:
+        if shrink == 1 and image.mode == "RGB" and self._decoded:
+            # Pillow copies the pixels twice more, but only it notices a file that is cut short.
+            # It has been through this one already, for a reduced copy.
+            import imagecodecs
+
+            return _turned(imagecodecs.jpeg8_decode(self._jpeg), self._turn)
+        image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))
+        return self._upright(image)
 
     def _open(self, file: IO[bytes]) -> None:
         if not file.seekable():
@@ -274,6 +285,15 @@ def read_map(image: Readable, *, name: str = "") -> Map:
     if values.shape[2] == 4:
         grey *= values[..., 3] / np.float32(255)
     return grey if grey.max() <= 1 else grey / 255
+
+
+def _turned(stored: Pixels, turn: Image.Transpose | None) -> Pixels:
+    """What Pillow's ``transpose`` does, for an array."""
+    import cv2
+
+    if turn in _SIDEWAYS:
+        stored = cv2.transpose(stored)
+    return cv2.flip(stored, _FLIPS[turn], stored) if turn in _FLIPS else stored
 
 
 def _file_of(image: Image.Image) -> bytes:

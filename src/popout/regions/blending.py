@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from popout._jit import kernel
+from popout._jit import lean_kernel
 from popout._types import Floats, Ints
 from popout.regions.partition import Regions
 
@@ -40,7 +40,7 @@ def blend(regions: Regions, lab: Floats, means: Floats, scores: Floats) -> Float
     return blended
 
 
-@kernel
+@lean_kernel
 def _blend(
     labels: Ints, lab: Floats, scales: Floats, starts: Ints, near: Ints, blended: Floats
 ) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._jit import kernel
+from popout._jit import lean_kernel
 from popout._types import Floats, Ints
 from popout.regions.partition import Regions
 
@@ -33,7 +33,8 @@ class _Grid(NamedTuple):
 
     def nearest(self, centres: Floats, columns: int) -> Ints:
         labels = np.empty(self.lab.shape[1:], np.int32)
-        _assign(*self, columns, centres, np.empty((6, 9, len(self.xs)), np.float32), labels)
+        spread = np.empty((7, 9, len(self.xs)), np.float32)
+        _assign(*self, columns, centres, spread, labels)
         return labels
 
 
@@ -63,16 +64,16 @@ def slic(lab: Floats, count: int, compactness: float = 20.0) -> Regions:
         _update(sample.lab, sample.xs, sample.ys, labels, sums, centres)
         last = iteration == _ITERATIONS - 1
         labels = (_Grid(lab, xs, ys, cell_x, cell_y) if last else sample).nearest(centres, columns)
-    smallest, runs = labels.size // (8 * len(centres)), np.empty((labels.size + 1, 4), np.int32)
+    smallest, runs = labels.size // (8 * len(centres)), np.empty((labels.size + 1, 5), np.int32)
     while True:  # Dense texture shatters superpixels; then larger pieces must merge too.
         pieces = labels.copy()
-        found = _connect(pieces, centres, smallest, runs)
+        found = _connect(pieces.ravel(), width, centres, smallest, runs)
         if found <= 1.2 * len(centres):
             return Regions(pieces, found)
         smallest = 2 * smallest + 1
 
 
-@kernel
+@lean_kernel
 def _assign(
     lab: Floats,
     xs: Floats,
@@ -85,20 +86,21 @@ def _assign(
     labels: Ints,
 ) -> None:
     rows, width = len(centres) // columns, len(xs)
-    best = np.empty(width, np.float32)
-    winner = np.empty(width, np.float32)
+    best, winner = spread[6, 0], spread[6, 1]
     ready = -1
     for y in range(len(ys)):
-        first, last = max(cell_y[y] - 1, 0), min(cell_y[y] + 1, rows - 1)
+        first, last = cell_y[y] - (cell_y[y] > 0), cell_y[y] + (cell_y[y] < rows - 1)
         while ready < last:  # A row of centres is spread once, and serves three rows of cells.
             ready += 1
             for shift in range(3):
                 slot = ready % 3 * 3 + shift
                 for x in range(width):
-                    k = ready * columns + min(max(cell_x[x] + shift - 1, 0), columns - 1)
+                    cell = cell_x[x] + shift - 1
+                    k = ready * columns + cell + (cell < 0) - (cell == columns)
                     for c in range(4):
                         spread[c, slot, x] = centres[k, c]
-                    spread[4, slot, x] = (centres[k, 4] - xs[x]) ** 2
+                    dx = centres[k, 4] - xs[x]
+                    spread[4, slot, x] = dx * dx
                     spread[5, slot, x] = k
         light, green, blue, at = lab[0, y], lab[1, y], lab[2, y], ys[y]
         for x in range(width):
@@ -112,13 +114,13 @@ def _assign(
                 distance = dl * dl + da * da + db * db + dy * dy + across[x]
                 old, new, least = winner[x], index[x], best[x]
                 winner[x] = new if distance < least else old
-                best[x] = min(distance, least)
+                best[x] = distance if distance < least else least
         row = labels[y]
         for x in range(width):
             row[x] = np.int32(winner[x])
 
 
-@kernel
+@lean_kernel
 def _update(
     lab: Floats, xs: Floats, ys: Floats, labels: Ints, sums: Floats, centres: Floats
 ) -> None:
@@ -136,10 +138,10 @@ def _update(
                 centres[centre, c] = sums[centre, c] / sums[centre, 5]
 
 
-_START, _CLUSTER, _PARENT, _AREA = range(4)
+_START, _CLUSTER, _PARENT, _AREA, _ORIGIN = range(5)
 
 
-@kernel
+@lean_kernel
 def _root(runs: Ints, run: int) -> int:
     while runs[run, _PARENT] != run:
         runs[run, _PARENT] = runs[runs[run, _PARENT], _PARENT]
@@ -147,41 +149,40 @@ def _root(runs: Ints, run: int) -> int:
     return run
 
 
-@kernel
-def _connect(labels: Ints, centres: Floats, smallest: int, runs: Ints) -> int:
+@lean_kernel
+def _connect(flat: Ints, width: int, centres: Floats, smallest: int, runs: Ints) -> int:
     """Renumber by connected pieces. A small piece joins the likest one before it."""
-    height, width = labels.shape
     count = above = len(runs) * 0  # As a literal, 0 would compile `_root` once more.
-    for y in range(height):
-        row, first, last = labels[y], count, -1
-        for x in range(width):
-            runs[count, _START] = y * width + x
-            count += row[x] != last
-            last = row[x]
+    for y in range(len(flat) // width):
+        first, last = count, -1
+        for x in range(np.uint32(y * width), np.uint32((y + 1) * width)):
+            runs[np.uint32(count), _START] = x
+            count += flat[x] != last
+            last = flat[x]
         runs[count, _START] = (y + 1) * width
         for run in range(first, count):
             start, stop = runs[run, _START], runs[run + 1, _START]
-            runs[run, _CLUSTER], runs[run, _PARENT] = row[start - y * width], run
+            runs[run, _CLUSTER], runs[run, _PARENT] = flat[start], run
             runs[run, _AREA] = stop - start
             while y:
                 if runs[above, _CLUSTER] == runs[run, _CLUSTER]:
                     a, b = _root(runs, above), _root(runs, run)
+                    a, b = (a, b) if a < b else (b, a)
                     if a != b:
-                        runs[max(a, b), _PARENT] = min(a, b)
-                        runs[min(a, b), _AREA] += runs[max(a, b), _AREA]
+                        runs[b, _PARENT] = a
+                        runs[a, _AREA] += runs[b, _AREA]
                 end = runs[above + 1, _START] + width
                 above += end <= stop
                 if end >= stop:
                     break
 
-    flat, found = labels.reshape(-1), 0
-    origin = np.empty(count, np.int32)
+    found = 0
     for run in range(count):
         start, root = runs[run, _START], _root(runs, run)
         if root != run:
             label = flat[runs[root, _START]]
         elif runs[run, _AREA] >= smallest or run == 0:
-            label, origin[found] = found, runs[run, _CLUSTER]
+            label, runs[found, _ORIGIN] = found, runs[run, _CLUSTER]
             found += 1
         else:
             label, least = 0, np.inf
@@ -189,9 +190,8 @@ def _connect(labels: Ints, centres: Floats, smallest: int, runs: Ints) -> int:
                 if at >= 0:
                     distance = 0.0
                     for c in range(3):
-                        distance += (
-                            centres[origin[flat[at]], c] - centres[runs[run, _CLUSTER], c]
-                        ) ** 2
+                        step = centres[runs[flat[at], _ORIGIN], c] - centres[runs[run, _CLUSTER], c]
+                        distance += step * step
                     if distance < least:
                         label, least = flat[at], distance
         for at in range(np.uint32(start), np.uint32(runs[run + 1, _START])):
