@@ -32,6 +32,8 @@ def _compiled(function: _Function, allocates: bool) -> _Function:
     compiled = numba.njit(
         nogil=True, error_model="numpy", fastmath=reorder, no_cfunc_wrapper=True, _nrt=allocates
     )(function)
+    # Or it would read the metadata of every installed package, in search of extensions.
+    compiled._compilation_chain_init_hook = lambda: None
     with contextlib.suppress(RuntimeError):  # No folder is writable.
         compiled._cache = _Cache(function, allocates)  # What `enable_caching` does, with our class.
     return compiled

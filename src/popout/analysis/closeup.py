@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from popout import matting
-from popout._threads import one_blas_thread
 from popout._types import Bools, Box, Map, Pixels, Size
 from popout.analysis.working import flattened
 from popout.detectors.base import Look
@@ -114,7 +113,7 @@ def _closer(analysis: Analysis, rgb: Pixels | None = None) -> CloseUp:
         rgb = profiles.to_srgb(_reduced(first, box) if rgb is None else rgb, first.source.profile)
         found, look = first.working_map[box.window], None
         if first.options.prior is None:
-            with one_blas_thread:
+            with first.options.detector.at_work():
                 look = first.options.detector.look_closer(rgb, found)
         known[analysis.size] = CloseUp(box, look or _plain(found))
     return known[analysis.size]

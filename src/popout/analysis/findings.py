@@ -83,7 +83,7 @@ def find(source: Source, options: AnalysisOptions, working: WorkingCopy | None =
 
     content = method.content(working.rgb)
     rgb = working.part(content)
-    with one_blas_thread:
+    with method.at_work():
         if known is None:
             return Findings(working, content, method.detect(rgb))
         use = method.refine if options.refine else method.detect_with

@@ -84,6 +84,7 @@ def run() -> NoReturn:
     gc.set_threshold(100_000)
     # Or Pydantic would read the metadata of every installed package, in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Others would only spin as it loads.
     status = main()
     gc.freeze()
     sys.exit(status)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from popout._options import Options
+from popout._threads import one_blas_thread
 from popout._types import Box, Floats, Map, Pixels, Size
 from popout.errors import OptionError
 
@@ -52,6 +54,8 @@ class Detector(Options):
 
     strips_frames: ClassVar[bool] = False
     """Whether it must not see a photo's frame, because it takes the border for background."""
+    uses_blas: ClassVar[bool] = True
+    """Whether it multiplies matrices. Finding BLAS, to hold it to one thread, slows start-up."""
 
     @property
     def backbones(self) -> tuple[Backbone, ...]:
@@ -70,6 +74,10 @@ class Detector(Options):
     def working_area(self) -> int:
         """The most pixels in the working copy that it wants."""
         return WORKING_AREA
+
+    def at_work(self) -> contextlib.AbstractContextManager[None]:
+        """The context to call it in, so that its results repeat."""
+        return one_blas_thread if self.uses_blas else contextlib.nullcontext()
 
     def detect(self, rgb: Pixels) -> Detection:
         """Analyse a working copy: read-only uint8 sRGB (H, W, 3) that is not one flat colour."""

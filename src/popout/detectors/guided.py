@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import ClassVar
 
 import cv2
 import numpy as np
@@ -41,6 +42,8 @@ _SCALE = number(0.1, 2)
 
 class Guided(RankedPrior):
     """The network's prior, refined by manifold ranking on fine superpixels."""
+
+    uses_blas: ClassVar[bool] = False
 
     model: InstanceOf[Model] | None = None
     """None is the shipped one, wherever a worker has it installed."""

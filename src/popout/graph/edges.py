@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from popout._jit import lean_kernel
 from popout._types import Floats, Ints
@@ -70,13 +71,13 @@ def _list_bits(bits: Ints, edges: Ints) -> int:
     found = 0
     for i in range(len(bits)):
         for word in range(i >> 6, bits.shape[1]):
-            rest, j = bits[i, word], word << 6
+            rest = bits[i, word]
             while rest:
-                if rest & _ONE and j > i:
+                j = (word << 6) + np.int64(trailing_zeros(rest))
+                if j > i:
                     edges[found, 0], edges[found, 1] = i, j
                     found += 1
-                rest >>= _ONE
-                j += 1
+                rest &= rest - _ONE
     return found
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
-from popout._jit import lean_kernel
+from popout._threads import one_blas_thread
 from popout._types import Bools, Floats, Ints
+from popout.graph.banded import BandFactor
 
 _MARGIN = 1e-5
 """Added to the diagonal, relative to it, so that rounding cannot make the matrix singular."""
@@ -23,15 +26,15 @@ class Graph(NamedTuple):
 
     def degrees(self) -> Floats:
         """The sum of the weights at each node; tiny rather than 0 at a node without edges."""
-        degrees = np.full(self.count, 1e-12, np.float32)
-        _add_degrees(self.edges, self.weights, degrees)
-        return degrees
+        first, second = (np.bincount(ends, self.weights, self.count) for ends in self.edges.T)
+        return (first + second + 1e-12).astype(np.float32)
 
-    def matrix(self, diagonal: Floats, alpha: float, band: int | None = None) -> Floats:
-        """diag(``diagonal``) − αW for LAPACK: its lower triangle, or ``band`` diagonals of it."""
-        rows = np.zeros((self.count, band or self.count), np.float32)
-        _fill(self.edges, self.weights, diagonal, np.float32(alpha), band is not None, rows)
-        return rows.T
+    def matrix(self, diagonal: Floats, alpha: float) -> Floats:
+        """The lower triangle of diag(``diagonal``) − αW, laid out for LAPACK."""
+        cells = np.zeros(self.count**2, np.float32)
+        cells[:: self.count + 1] = diagonal
+        cells[self.edges[:, 0] * np.intp(self.count) + self.edges[:, 1]] = -alpha * self.weights
+        return cells.reshape(self.count, self.count).T
 
 
 class Ranker:
@@ -67,38 +70,43 @@ class Ranker:
         self._scale = np.sqrt(degrees)[:, None] if normalised else np.float32(1)
         self._own = np.zeros((graph.count, 1), np.float32)
         band = int((graph.edges[:, 1] - graph.edges[:, 0]).max(initial=0)) + 1
+        self._factor: BandFactor | _DenseFactor
         if 2 * band < graph.count and not zero_diagonal:
-            self._solve = lapack.spbtrs
-            self._factor = lapack.spbtrf(graph.matrix(diagonal, alpha, band), 1, overwrite_ab=1)[0]
-        else:
-            self._solve = lapack.spotrs
-            self._factor = lapack.spotrf(graph.matrix(diagonal, alpha), 1, 0, 1)[0]
+            self._factor = BandFactor(diagonal, graph.edges, -alpha * graph.weights)
+            return
+        self._factor = _DenseFactor(graph.matrix(diagonal, alpha))
         if zero_diagonal:
-            inverse = lapack.strtri(
-                self._factor[first_query:, first_query:].copy("F"), 1, overwrite_c=1
-            )[0]
-            self._own[first_query:, 0] = np.einsum("ij,ij->j", inverse, inverse)
+            self._own[first_query:, 0] = self._factor.inverse_diagonal(first_query)
 
     def rank(self, queries: Floats | Bools) -> Floats:
         """Return A y for ``queries`` shaped (n,), or for each column of (n, k)."""
         y = self._scale * queries.reshape(len(queries), -1).astype(np.float32)
-        scores = self._solve(self._factor, y, 1)[0] - self._own * y
+        scores = self._factor.solve(y) - self._own * y
         return (self._scale * scores).reshape(queries.shape)
 
 
-@lean_kernel
-def _add_degrees(edges: Ints, weights: Floats, degrees: Floats) -> None:
-    for k in range(len(edges)):
-        degrees[edges[k, 0]] += weights[k]
-        degrees[edges[k, 1]] += weights[k]
+class _DenseFactor:
+    """Cholesky's factor of a matrix whose lower triangle is given, and is overwritten."""
+
+    def __init__(self, matrix: Floats) -> None:
+        with _lapack() as lapack:
+            self._lower = lapack.spotrf(matrix, 1, 0, 1)[0]
+
+    def solve(self, y: Floats) -> Floats:
+        with _lapack() as lapack:
+            return lapack.spotrs(self._lower, y, 1)[0]
+
+    def inverse_diagonal(self, first: int) -> Floats:
+        """The diagonal of the matrix's inverse, from this row on."""
+        with _lapack() as lapack:
+            inverse = lapack.strtri(self._lower[first:, first:].copy("F"), 1, overwrite_c=1)[0]
+        return np.einsum("ij,ij->j", inverse, inverse)
 
 
-@lean_kernel
-def _fill(
-    edges: Ints, weights: Floats, diagonal: Floats, alpha: np.float32, banded: bool, rows: Floats
-) -> None:
-    for i in range(len(rows)):
-        rows[i, 0 if banded else i] = diagonal[i]
-    for k in range(len(edges)):
-        i, j = edges[k, 0], edges[k, 1]
-        rows[i, j - i if banded else j] = -alpha * weights[k]
+@contextlib.contextmanager
+def _lapack() -> Iterator[ModuleType]:
+    """LAPACK on one thread. It is slow to import, and most graphs of ``guided`` do without."""
+    from scipy.linalg import lapack
+
+    with one_blas_thread:
+        yield lapack

@@ -35,14 +35,20 @@ def blend(regions: Regions, lab: Floats, means: Floats, scores: Floats) -> Float
     links = links[source[links].argsort(kind="stable")]
     starts = np.searchsorted(source[links], np.arange(regions.count + 1))
 
-    blended = regions.paint(scores)
-    _blend(regions.labels, lab, scales, starts, nodes[target[links]], blended)
+    blended = np.empty(regions.labels.shape, np.float32)
+    _blend(regions.labels, lab, scales, starts, nodes, nodes[target[links]], blended)
     return blended
 
 
 @lean_kernel
 def _blend(
-    labels: Ints, lab: Floats, scales: Floats, starts: Ints, near: Ints, blended: Floats
+    labels: Ints,
+    lab: Floats,
+    scales: Floats,
+    starts: Ints,
+    nodes: Floats,
+    near: Floats,
+    blended: Floats,
 ) -> None:
     one = np.float32(1)
     sl, sa, sb, place = scales[0], scales[1], scales[2], scales[3]
@@ -51,6 +57,7 @@ def _blend(
             label = np.uint32(labels[y, x])
             first, last = np.uint32(starts[label]), np.uint32(starts[label + 1])
             if first == last:
+                blended[y, x] = nodes[label, 5]
                 continue
             light, green, blue = lab[0, y, x], lab[1, y, x], lab[2, y, x]
             total = weights = np.float32(0)

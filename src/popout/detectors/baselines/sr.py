@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 import cv2
 import numpy as np
 
@@ -14,6 +16,8 @@ from popout.image.resample import resize, size_of, stretch
 
 class SpectralResidual(Detector):
     """What is left of a small grey copy once the smooth part of its log spectrum is removed."""
+
+    uses_blas: ClassVar[bool] = False
 
     side: int = option(number(8, 1024, whole=True), "the small copy's longer side", default=64)
     sigma: float = option(number(0.1, 100), "the final blur, in that copy's pixels", default=3.0)

@@ -1,0 +1,17 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from popout.graph.banded import BandFactor
+
+
+@given(st.integers(1, 150), st.integers(0, 80), st.sampled_from([0.05, 1]), st.integers(0, 99))
+def test_it_solves_as_a_dense_solver_does(count, band, density, seed):
+    random = np.random.default_rng(seed)
+    links = random.random((count, count)) * (random.random((count, count)) < density)
+    upper = -np.tril(np.triu(links, 1), band)
+    diagonal = 0.1 - (upper + upper.T).sum(axis=1)
+    y = random.random((count, 3), np.float32)
+    factor = BandFactor(diagonal, np.argwhere(upper).astype(np.int32), upper[upper != 0])
+    expected = np.linalg.solve(np.diag(diagonal) + upper + upper.T, y)
+    assert np.allclose(factor.solve(y), expected, rtol=2e-3)
