@@ -272,3 +272,15 @@ def test_many_quick_hints_abort_their_requests_and_the_last_is_shown(visit):
         .dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", shiftKey: n === 120 })); }""")
     assert alpha(page, 50, 50) == 0 and marks(page).count() == 120
     assert aborted and page.inner_text("#problem") == ""
+
+
+def test_select_has_a_tool_and_each_subject_can_be_seen(visit):
+    page = visit({"a.png": BODY})
+    page.click("#more summary")
+    page.check("[name=each]")
+    expect(page.locator("#part option")).to_have_count(2)
+    page.uncheck("[name=each]")
+    choose(page, tool="select")
+    page.locator("#surface").scroll_into_view_if_needed()
+    page.mouse.click(*spot(page, 80, 50))
+    assert (alpha(page, 80, 50), alpha(page, 50, 50)) == (255, 0)
