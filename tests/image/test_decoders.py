@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from popout.errors import ImageError
 from popout.image.read import read
 from workbench.data import DATA
 
@@ -35,3 +36,19 @@ def test_the_pixels_of_real_files_are_the_same():
     assert files
     for file in files:
         assert_both_ways_agree(file)
+
+
+def test_a_damaged_file_fares_the_same_either_way():
+    NOISE.save(file := io.BytesIO(), "JPEG")
+    data, refused = file.getvalue(), 0
+    for at in range(700, len(data), 37):
+        for damaged in (data[:at], data[:at] + b"\0\0" + data[at + 2 :], data[:at] + b"\xff\xd9"):
+            try:
+                read(damaged).pixels()
+            except ImageError:
+                refused += 1
+                with pytest.raises(ImageError):
+                    read(damaged).pixels(0.25)
+            else:
+                assert_both_ways_agree(damaged)
+    assert refused

@@ -8,6 +8,10 @@ from PIL import Image
 from popout._types import Array, Pixels
 from popout.image import profiles
 
+# Once it has freed a block this large, glibc keeps smaller ones for reuse. Until then it hands each
+# map's memory back to the system, and getting it again takes longer than the quickest methods do.
+np.empty(8 << 20, np.uint8)
+
 
 def from_array(array: Array, copy: bool = True) -> Pixels:
     """Return uint8 (H, W, 3 or 4), or raise ``ValueError`` with the cause."""
