@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import contextlib
 import gc
 import logging
 import os
@@ -81,10 +83,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """The program itself. Collecting garbage during imports and at exit costs a fifth of a run."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)  # Once, to see the imports through.
+    gc.callbacks.append(lambda *_: gc.set_threshold(100_000))
     # Or Pydantic would read the metadata of every installed package, in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Others would only spin as it loads.
+    status: int | None = None
+
+    @atexit.register  # It runs after all that the libraries will register.
+    def leave_without_unloading() -> None:
+        if status is not None and "loky" not in sys.modules:  # Workers leave more to tidy.
+            with contextlib.suppress(Exception):  # Python's own exit reports a stream that fails.
+                sys.stdout.flush()
+                sys.stderr.flush()
+                os._exit(status)
+
     status = main()
     gc.freeze()
     sys.exit(status)
