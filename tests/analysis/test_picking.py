@@ -66,6 +66,13 @@ def test_excluding_a_box_changes_nothing_outside_it(analysis):
     assert np.array_equal(before, after)
 
 
+def test_excluding_brings_back_no_speck():
+    doubtful = (LEFT | RIGHT).astype(np.float32)
+    doubtful[20:32, 20:32] = 0.8  # Under 2% of both discs, and over 2% of one.
+    analysis = popout.analyse(PHOTO, method=lambda _: doubtful, exclude=(160, 0, 320, 200))
+    assert not popout.mask(analysis)[:40].any()
+
+
 POINTS = st.tuples(st.integers(0, 319), st.integers(0, 199))
 
 
@@ -154,3 +161,21 @@ def test_sam_picks_from_a_click_and_a_box(backbones):
     analysis = popout.analyse(PHOTO, method="guided-large")
     for mark in ((220, 110), (175, 65, 265, 155)):
         assert iou(subject(analysis.steer(select=mark)), RIGHT) > 0.93
+
+
+def osie(data, number):
+    return popout.analyse(next((data / "OSIE").rglob(f"{number}.jpg")))
+
+
+def test_a_click_takes_a_whole_person_and_not_the_dog(data):
+    analysis = osie(data, 1069)
+    man, dog = sorted(popout.subjects(analysis), key=lambda found: found.box.left)
+    assert iou(popout.mask(analysis, select=(200, 200)), man.mask) > 0.9
+    assert iou(popout.mask(analysis, exclude=(200, 200)), dog.mask) > 0.9
+
+
+def test_people_who_touch_are_separate_subjects(data):
+    found = popout.subjects(osie(data, 1023))
+    faces = [(180, 220), (373, 198), (560, 188)]
+    owners = [[k for k, each in enumerate(found) if each.mask[y, x]] for x, y in faces]
+    assert len({owner for (owner,) in owners}) == 3

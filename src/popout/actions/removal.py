@@ -12,16 +12,15 @@ from popout._threads import one_blas_thread
 from popout._types import Bools, Box, Size
 from popout.analysis import Analysis, Hint, marks
 from popout.analysis.marks import Mark
-from popout.analysis.picking import query
+from popout.analysis.picking import CLEAR_FACE, query
 from popout.analysis.steering import without_scraps
 from popout.analysis.things import things
 from popout.errors import OptionError
 from popout.image.resample import resize, size_of
-from popout.image.shapes import grown, share
+from popout.image.shapes import grown, joined_to, share
 
 _MARGIN = 3
 """Around a picked thing, in pixels of the working copy, so that no fringe of it stays."""
-_SURE_FACE = 0.7
 
 
 class Removal(NamedTuple):
@@ -66,6 +65,10 @@ def _picked(analysis: Analysis, mark: Mark) -> Bools:
         if not isinstance(mark, Box):
             raise
         return marks.draw("remove", [mark], analysis.size, size_of(found))
+    if isinstance(mark, Box):  # What hangs on the thing and stays in the box is a part of it.
+        rest = analysis.segmentation.inside & ~grown(found, 1)
+        boxed = grown(marks.draw("remove", [mark], analysis.size, size_of(found)), _MARGIN)
+        found |= grown(joined_to(rest, grown(found, 2)) & ~joined_to(rest, ~boxed), 1)
     return found
 
 
@@ -74,7 +77,7 @@ def _people(analysis: Analysis, unwanted: Bools) -> Bools:
     people = np.zeros_like(unwanted)
     if analysis.hints or analysis.options.saliency is not None:
         return people
-    for face in [face for face in analysis.faces if face.score >= _SURE_FACE][:8]:
+    for face in [face for face in analysis.faces if face.score >= CLEAR_FACE][:8]:
         drawn = marks.draw("remove", [face.box], analysis.size, size_of(people))
         if share(drawn, unwanted) < 0.3:
             middle = np.reshape(face.box, (2, 2)).mean(axis=0)

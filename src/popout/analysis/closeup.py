@@ -14,7 +14,7 @@ from popout.analysis.working import flattened
 from popout.detectors.base import Look
 from popout.image import profiles
 from popout.image.resample import fit_area, resize, size_of
-from popout.image.shapes import overlap
+from popout.image.shapes import overlap, shrunk
 
 if TYPE_CHECKING:
     from popout.analysis.state import Analysis
@@ -23,6 +23,8 @@ _ROOM = 0.12
 """Around the subject in a close-up, as a share of its longer side: for hair, and for context."""
 _REACH = 0.03
 """How far outside its map a chosen subject's edge may turn out to lie, as a share of the photo."""
+_RIM = 0.025
+"""How far into a picked thing its edge may turn out to lie, against the root of its area."""
 _SAME = 0.85
 """The overlap from which a selection is just what stood out anyway."""
 _CORE = 11
@@ -92,6 +94,13 @@ def _plain(saliency: Map) -> Look:
     return Look(saliency, core.astype(np.float32))
 
 
+def _picked(saliency: Map) -> Look:
+    """Like :func:`_plain`, for a thing that may be small: its doubtful rim is in proportion."""
+    sure = saliency > 0.9
+    rim = min(_CORE // 2, math.ceil(_RIM * math.sqrt(np.count_nonzero(sure))))
+    return Look(saliency, shrunk(sure, rim).astype(np.float32))
+
+
 def _moved(source: CloseUp, box: Box, size: Size) -> Look:
     """What ``source`` shows of another box, at ``size``."""
     given = np.divide(size_of(source.look.map), source.box.size)
@@ -125,7 +134,9 @@ def _steered(analysis: Analysis, box: Box, size: Size) -> Look:
     selected = analysis.steered is not None and analysis.steered.selected
     # The second look is of all that stood out, and says little of one thing picked from that.
     known = overlap(analysis.segmentation.inside, first.segmentation.inside) > _SAME
-    if first.empty or (selected and not known):
+    if selected and not known:
+        return _picked(steered[box.window])
+    if first.empty:
         return _plain(steered[box.window])
     closer = _closer(analysis)
     kept = np.zeros_like(steered)

@@ -13,9 +13,13 @@ from popout.analysis.hints import Hint
 from popout.analysis.steering import Query, places_of
 from popout.analysis.working import WorkingCopy, working_copy
 from popout.detectors import Detection, Detector
-from popout.detectors.picking import Picker, Prompt, box_of
+from popout.detectors.faces import find_faces
+from popout.detectors.picking import Picker, Prompt, box_of, pixels_at
 from popout.image.read import Source
 from popout.image.resample import size_of
+
+CLEAR_FACE = 0.5
+"""The score from which a face is taken for a person."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -29,8 +33,25 @@ class PhotoPicker:
     detection: Detection
 
     def pick(self, prompt: Prompt, previous: Floats | None = None) -> Floats:
-        """See :class:`Picker`."""
-        return self._picker.pick(prompt, previous)
+        """See :class:`Picker`. A click never stands for more than one person."""
+        found = self._picker.pick(prompt, previous)
+        places = prompt.extent()
+        if len(places) != 1 or previous is not None:
+            return found
+        faces = self.faces[found[pixels_at(self.faces, self.content.size)] > 0]
+        if len(faces) < 2:
+            return found
+        # A body is under its face, so distance downwards counts for less.
+        own = np.hypot(*((faces - places) * self.content.size * (1, 0.5)).T).argmin()
+        others = tuple(np.delete(faces, own, axis=0)[:, None])
+        return self._picker.pick(prompt._replace(exclude=prompt.exclude + others))
+
+    @lazy
+    def faces(self) -> Floats:
+        """(N, 2): the middle of each clear face, in 0..1."""
+        found = find_faces(self.working.part(self.content), self.content.size)
+        boxes = [face.box for face in found if face.score >= CLEAR_FACE]
+        return np.reshape(boxes, (-1, 2, 2)).mean(axis=1) / self.content.size
 
     @lazy
     def _picker(self) -> Picker:

@@ -114,7 +114,14 @@ class Analysis:
     @lazy
     def segmentation(self) -> Segmentation:
         """The subject and its separate pieces, at the size of ``working``."""
-        return Segmentation(self.working_map, self.threshold, tidy=self._ready_map is None)
+        saliency = self.working_map
+        if self.steered:  # What was a speck beside the whole subject must not come back now.
+            first = self.unsteered()
+            specks = (saliency == first.working_map) & ~first.segmentation.inside
+            for thing in self.steered.things:
+                specks[self.content.window] &= ~thing.inside
+            saliency = saliency * ~(specks & (saliency > self.threshold))
+        return Segmentation(saliency, self.threshold, tidy=self._ready_map is None)
 
     @lazy
     def matte(self) -> matting.Matte:

@@ -145,6 +145,7 @@ class Steering:
             return thing
         chances = np.interp(self._start, (0, self._threshold, 1), (1e-4, 0.5, 1 - 1e-4))
         own = logit(chances.astype(np.float32))
+        own = np.where(grown(found, 3), own, np.float32(-SURE))  # Other things have no say.
         return thing._replace(logits=(thing.logits + own) / 2)
 
     def _correct(self, state: Steered, index: int, query: Query) -> Steered:
@@ -213,7 +214,9 @@ class Steering:
         spared = _covered([t for t in state.things if not (t.inside & query.drawn).any()], inside)
         taken = joined_to(taken & ~spared, grown(query.drawn, 1) | shrunk(taken & inside, 3))
         kept = without_scraps(inside & ~taken, taken & inside) | (spared & inside)
-        return _cleared(state, grown((taken & grown(inside, 8)) | (inside & ~kept), 4) & ~kept)
+        gone = (taken & grown(inside, 8)) | (inside & ~kept)
+        haze = grown(gone, 12) & ~grown(kept, 4)  # The matte would find an outline in it.
+        return _cleared(state, (grown(gone, 4) & ~kept) | haze)
 
     def _values(self, logits: Floats) -> Map:
         """Logits on the map's own scale."""

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
+from functools import partial
 
 import cv2
 import numpy as np
@@ -12,7 +14,7 @@ from popout._types import Bools
 from popout.analysis.picking import PhotoPicker
 from popout.analysis.state import Analysis
 from popout.detectors import DEFAULT, detector
-from popout.detectors.picking import Picker, Prompt
+from popout.detectors.picking import Picker, Prompt, dotted
 from popout.image.resample import resize, size_of, to_bytes
 from popout.image.shapes import distance_from, grown, innermost, joined_to, share, shrunk
 from popout.matting import Matte
@@ -24,6 +26,8 @@ _SHARED = 0.3
 """Two answers are of one thing if this much of the smaller is in both."""
 _CONTACT = 0.25
 """So are two that meet along this much of the smaller one's outline."""
+_LIMB = 0.3
+"""Against another on the same piece: a smaller thing without a face is only a part of that."""
 _HAIR = 0.08
 """How far from a thing its matte may reach, as a share of the photo."""
 
@@ -37,15 +41,19 @@ def things(analysis: Analysis) -> list[Bools]:
     window, steered = analysis.content.window, analysis.steered
     if not pieces:
         return []
+    inside = np.any(pieces, axis=0)
     if steered and steered.selected:
-        found = [thing.inside for thing in steered.things]
+        found = _merged([thing.inside for thing in steered.things], _is_mostly_shared)
     elif analysis.options.saliency is None and analysis.detection.probability:
+        picker = _picker(analysis)
         with one_blas_thread:
-            found = _clicked(_picker(analysis), [piece[window] for piece in pieces])
+            found = _clicked(picker, [piece[window] for piece in pieces])
+        faces = dotted((picker.faces,), analysis.content.size)
+        found = _merged([thing & inside[window] for thing in found], partial(_is_one, faces))
+        found = [t for t in found if (t & faces).any() or not _is_limb(t, found, inside[window])]
     else:
         return pieces
-    inside = np.any(pieces, axis=0)
-    cores = _merged([_whole(window, thing, analysis) & inside for thing in found])
+    cores = [_whole(window, thing, analysis) & inside for thing in found]
     return _shared_out(pieces, cores)
 
 
@@ -66,7 +74,7 @@ def _whole(window: tuple[slice, slice], part: Bools, analysis: Analysis) -> Bool
     return whole
 
 
-def _picker(analysis: Analysis) -> Picker:
+def _picker(analysis: Analysis) -> PhotoPicker:
     """The small network, whatever the method: it is quick, and takes a click for a whole thing."""
     method, findings = detector(DEFAULT), analysis.findings
     method = method.on_device(analysis.options.device or "cpu")
@@ -97,20 +105,33 @@ def _clicked(picker: Picker, pieces: list[Bools]) -> list[Bools]:
     return found
 
 
-def _merged(found: list[Bools]) -> list[Bools]:
+def _merged(found: list[Bools], is_one: Callable[[Bools, Bools], bool]) -> list[Bools]:
     """``found``, with those joined that are one thing."""
     merged: list[Bools] = []
     for thing in filter(np.any, found):
-        same = [_is_one(thing, other) for other in merged]
+        same = [is_one(thing, other) for other in merged]
+        # A thing that bridges several others joins only the first, or they would all be one.
+        same = [one and not any(same[:k]) for k, one in enumerate(same)]
         thing = np.any([thing, *(m for m, one in zip(merged, same, strict=True) if one)], axis=0)
         merged = [m for m, one in zip(merged, same, strict=True) if not one] + [thing]
     return merged
 
 
-def _is_one(first: Bools, second: Bools) -> bool:
+def _is_mostly_shared(first: Bools, second: Bools) -> bool:
+    return max(share(first, second), share(second, first)) > 0.6
+
+
+def _is_one(faces: Bools, first: Bools, second: Bools) -> bool:
+    if (faces & first & ~second).any() and (faces & second & ~first).any():
+        return False
     small, large = sorted((first, second), key=np.count_nonzero)
     outline = small & ~shrunk(small, 1)
     return share(small, large) > _SHARED or share(outline, grown(large, 2)) > _CONTACT
+
+
+def _is_limb(thing: Bools, found: list[Bools], inside: Bools) -> bool:
+    piece = joined_to(inside, thing)
+    return share(piece, thing) < _LIMB * max(share(piece, other) for other in found)
 
 
 def _shared_out(pieces: list[Bools], cores: list[Bools]) -> list[Bools]:

@@ -6,23 +6,25 @@ import dataclasses
 
 import numpy as np
 
-from popout._types import Box, Floats, Pixels, Size
+from popout._types import Bools, Box, Floats, Pixels, Size
 from popout.detectors.hint_planes import hint_planes
 from popout.detectors.network import planes
 from popout.detectors.picking import SURE, Prompt, box_of, corners_of, dotted
 from popout.detectors.ranked_prior import sigmoid
 from popout.image.resample import resize, size_of
-from popout.image.shapes import joined_to
+from popout.image.shapes import grown, joined_to
 from popout.inference import Model
 
 AREA = 800_000
 """The most pixels of a photo that its views are taken from."""
 _MODEL = Model.shipped("popout.detectors", "models/picker.onnx")
-# These were tuned on COCO-objects.
 _SIDE = 224
+"""That of a view, as in training."""
 _BOX_ROOM, _CLICK_ROOM = 0.18, 0.35
 """Around a box in a view, and around an answer that may be only a part, by their size."""
-_ZOOMS = 2
+_MOST_ZOOMS = 3
+_GAP = 3
+"""Half the widest gap within one thing, in pixels of the detection."""
 _LEAST_ROOM = 4
 """In pixels of the detection."""
 
@@ -39,10 +41,13 @@ class NetworkPicker:
     def pick(self, prompt: Prompt, previous: Floats | None = None) -> Floats:
         if prompt.box is not None or previous is not None:
             return self._look(self._view(prompt, previous), prompt, previous, both_ways=True)
-        found = self._look(Box(0, 0, *self.size), prompt, None)
-        for zoom in range(_ZOOMS):
-            found[~joined_to(found > 0, dotted(prompt.include, self.size)) & (found > 0)] = -1
-            found = self._look(self._view(prompt, found), prompt, None, zoom == _ZOOMS - 1)
+        marked = dotted(prompt.include, self.size)
+        found = _without_strays(self._look(Box(0, 0, *self.size), prompt, None), marked)
+        for zoom in range(_MOST_ZOOMS):
+            view = self._view(prompt, found)
+            found = _without_strays(self._look(view, prompt, None, both_ways=zoom == 1), marked)
+            if zoom and not _is_cut_off(found > 0, view):
+                break
         return found
 
     def _view(self, prompt: Prompt, found: Floats | None) -> Box:
@@ -84,3 +89,17 @@ class NetworkPicker:
         found = np.full(self.size[::-1], -SURE, np.float32)
         found[view.window] = resize(logits, view.size).clip(-SURE, SURE)
         return found
+
+
+def _without_strays(logits: Floats, marked: Bools) -> Floats:
+    """``logits`` without the pieces that lie apart from the marked one."""
+    near = grown(logits > 0, _GAP)
+    own = joined_to(near, marked)
+    return np.where(near & ~own, np.float32(-SURE), logits) if own.any() else logits
+
+
+def _is_cut_off(found: Bools, view: Box) -> bool:
+    """Whether a thing runs up to an edge of the view that is no edge of the picture."""
+    beyond = np.ones_like(found)
+    beyond[view.window] = False
+    return bool((found & grown(beyond, 2)).any())

@@ -111,8 +111,8 @@ class Job:
         if self._takes_every_frame(photo, format):
             footage, options = AnimationFootage(photo.source), self.analysis_options
             done = Performance(footage, self.action, options, lambda *_: checkpoint())
-            labels = range(len(self.action.labels()))
-            files = [frames.encode(done, k, format, self.options.quality) for k in labels]
+            indices = range(len(self.action.labels()))
+            files = [frames.encode(done, k, format, self.options.quality) for k in indices]
             return Output(dict(zip(self.action.labels(), files, strict=True)), done.confidence, [])
         if photo.source.animated and not self.options.preview:
             photo = Photo(first_frame(photo.source), photo.digest, 0)
