@@ -51,6 +51,18 @@ def accuracy(_: Path) -> None:
         )
 
 
+def guided_large(_: Path) -> None:
+    """guided-large on ECSSD, before and after ranking"""
+    tallies = {"network": Tally(), "final": Tally()}
+    for photo, truth in pairs():
+        stages = popout.analyse(photo, method="guided-large").stages
+        for name, tally in tallies.items():
+            tally.add(cv2.resize(stages[name], truth.shape[::-1]), truth)
+    keys = "max_f_of_means", "auc", "mae", "iou"
+    rows = ([name, *(f"{t.summary()[key]:.4f}" for key in keys)] for name, t in tallies.items())
+    table(["stage", "max F", "AUC", "MAE", "IoU at 0.5"], rows)
+
+
 def speed(_: Path) -> None:
     """A whole detection, beside scikit-image's SLIC alone"""
     photos = [photo for photo, _ in pairs(count=100)]
@@ -142,4 +154,4 @@ def doubt(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, accuracy, speed, large, doubt)
+    run_parts(__doc__, accuracy, guided_large, speed, large, doubt)

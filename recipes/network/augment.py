@@ -13,7 +13,7 @@ from scenes import Stock
 Example = tuple[np.ndarray, np.ndarray]
 """uint8 (side, side, 4), a photo with its mask, and float32 teacher features at a 16th the size."""
 
-_SCENES, _EMPTY, _FRAMED = 0.25, 0.035, 0.03
+_SCENES, _EMPTY, _FRAMED = 0.25, 0.045, 0.03
 
 
 class Examples:
@@ -62,6 +62,7 @@ class Examples:
         stock = self.stock
         if stock.chance(0.8):
             rgb = stock.background(int(side * stock.spread(1, 2.5)))
+            rgb = _tiled(stock, rgb) if stock.chance(0.5) else rgb
             rgb = recoloured(stock, cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA))
             return cv2.transform(rgb, np.full((3, 3), 1 / 3)) if stock.chance(0.35) else rgb
         field = stock.noise((side, side), stock.pick([2, 2, 3, side // 4, side]))[..., None]
@@ -77,6 +78,21 @@ class Examples:
         )
         colour = stock.pick([(255,) * 3, (0,) * 3, stock.ink()[:3]])
         return cv2.copyMakeBorder(inner, down, down, across, across, 0, value=(*colour, 0))
+
+
+def _tiled(stock: Stock, rgb: np.ndarray) -> np.ndarray:
+    """Bricks, tiles or boards from edge to edge, seen at an angle: a ground, and no mesh."""
+    side, width = len(rgb), stock.spread(0.04, 0.2)
+    y, x = np.indices(rgb.shape[:2], np.float32) / side - 0.5
+    depth = 1 + stock.between(-0.7, 0.7) * y
+    angle = stock.pick([0, np.pi / 2, stock.between(0, np.pi)])
+    rows = (x * np.sin(angle) + y * np.cos(angle)) / depth / width
+    columns = (x * np.cos(angle) - y * np.sin(angle)) / depth / width / stock.spread(1, 6)
+    columns += np.floor(rows) * stock.pick([0, 0.5])
+    joint = stock.between(0.04, 0.2)
+    lines = ((rows % 1 < joint) | (columns % 1 < joint / 2))[..., None]
+    ground = rgb * stock.between(0.1, 0.8) + stock.colour(0) * 0.4
+    return (ground + lines * stock.between(-90, 110)).clip(0, 255).astype(np.uint8)
 
 
 def view(stock: Stock, zoom: float, squash: float, angle: float) -> np.ndarray:

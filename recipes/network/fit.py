@@ -19,7 +19,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 BATCH = 12
-TRAINING_SIDE, SIDE = 288, 320
+SIDE = 288
 SPARE_SCENES = 100
 """The first scenes are kept for validation."""
 
@@ -114,7 +114,7 @@ def fit(
         return f"held out: {validate(average, photos[held_out(len(photos))])}{made}"
 
     def batches(seed: int):
-        return Examples(stock, teacher, scenes[SPARE_SCENES:], seed).batches(BATCH, TRAINING_SIDE)
+        return Examples(stock, teacher, scenes[SPARE_SCENES:], seed).batches(BATCH, SIDE)
 
     groups = rates(network, 2.5e-4, 8e-4) if start else rates(network, 4e-4, 1.5e-3)
     return train(network, groups, loss, batches, report, work / "guided.pt", minutes)

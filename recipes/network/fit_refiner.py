@@ -11,18 +11,18 @@ from fit import SPARE_SCENES
 from loop import train
 from prepare import held_out, training_rows
 from refiner import WIDTHS, Refiner
-from refiner_examples import Guess, Patches
+from refiner_examples import UNKNOWN, Guess, Patches
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 
 def loss(network: Refiner, image: Tensor, rough: Tensor, near: Tensor, truth: Tensor) -> Tensor:
     """The error in alpha and in its detail. To overshoot clear or opaque costs nothing."""
-    raw = network(image, rough, near)
+    raw, unknown, truth = network(image, rough, near), truth >= UNKNOWN, truth % UNKNOWN
     beyond = ((truth <= 0.004) & (raw < 0)) | ((truth >= 0.996) & (raw > 1))
-    error = torch.where(beyond, 0, raw - truth)
+    error = torch.where(beyond, 0, raw - truth) * torch.where(unknown, 0.15, 1)
     detail = (error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()) / 2
-    return error.abs().mean() + 0.5 * error.square().mean() + 0.7 * detail
+    return error.abs().mean() + 1.5 * error.square().mean() + 0.7 * detail
 
 
 def fit_refiner(
@@ -44,6 +44,7 @@ def fit_refiner(
         device = next(network.parameters()).device
         found = [network(*(t.to(device) for t in batch[:3])).clamp(0, 1).cpu() for batch in checks]
         rough, truth = (torch.cat([batch[part] for batch in checks]) for part in (1, 3))
+        truth %= UNKNOWN
         after, before = F.l1_loss(torch.cat(found), truth), F.l1_loss(rough, truth)
         return f"held out: error {after:.4f}, from {before:.4f}"
 

@@ -26,10 +26,8 @@ def cached_instances(photos: np.ndarray, rows: np.ndarray, work: Path, count: in
         found = np.lib.format.open_memmap(partial, "w+", np.uint8, photos.shape[:3])
         sam, random = load_sam().to(device), np.random.default_rng(0)
         encoder, decoder = Encoder(sam), Decoder(sam)
-        clutter = [
-            _outlines(photos[row, ::4, ::4])[photos[row, ::4, ::4, 3] < 128].sum() for row in rows
-        ]
-        for row in rows[np.argsort(clutter)[::-1][: 3 * count : 3]]:
+        clutter = [_built_up(photos[row]) for row in rows]
+        for row in rows[np.argsort(clutter)[::-1][: 2 * count : 2]]:
             photo = np.array(photos[row])
             odds = cv2.blur(_outlines(photo), (21, 21)).ravel().astype(float) + 1e-3
             y, x = np.divmod(random.choice(len(odds), _CLICKS, p=odds / odds.sum()), len(photo))
@@ -46,6 +44,17 @@ def cached_instances(photos: np.ndarray, rows: np.ndarray, work: Path, count: in
         found.flush()
         partial.replace(path)
     return np.load(path, mmap_mode="r")
+
+
+def _built_up(photo: np.ndarray) -> int:
+    """How many straight edges the background has: rooms and streets hold things, foliage few."""
+    small = cv2.resize(photo, None, fx=0.5, fy=0.5)
+    edges = cv2.Canny(cv2.cvtColor(small, cv2.COLOR_RGBA2GRAY), 60, 150) & ~small[..., 3]
+    across, down = (
+        cv2.countNonZero(cv2.erode(edges[12:-12, 12:-12], np.ones(line)))
+        for line in ((1, 9), (9, 1))
+    )
+    return across * down
 
 
 def _outlines(photo: np.ndarray) -> np.ndarray:

@@ -17,7 +17,15 @@ Patch = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 Guess = Callable[[np.ndarray, int], np.ndarray]
 """A saliency network's logits for a picture, seen at some side."""
 
+UNKNOWN = 2
+"""Added to a true alpha that is only about right."""
 _POOL = 400
+
+
+def _softness(scene: np.ndarray) -> float:
+    """How many soft pixels a scene has for each crossing of its outline."""
+    alpha = scene[::8, :, 4]
+    return ((alpha > 15) & (alpha < 240)).sum() / (1 + np.count_nonzero(np.diff(alpha > 127)))
 
 
 class Patches:
@@ -30,11 +38,11 @@ class Patches:
     def for_outline(self, guess: Guess) -> list[Patch]:
         """From a coarse map: the network's own where it is about right, else a spoilt truth."""
         random = self.random
-        if real := random.random() < 0.4:
+        if real := random.random() < 0.25:
             picture = self._flipped(self.photos[random.choice(self.rows)])
             picture = np.dstack([picture, picture[..., 3]])
         else:
-            picture = self._flipped(self.scenes[random.integers(len(self.scenes))])
+            picture = self._flipped(self._soft_scene())
             if random.random() < 0.3:
                 side = 16 * int(random.integers(22, 40))
                 parts = picture[..., :3], picture[..., 3:]
@@ -47,7 +55,7 @@ class Patches:
         logits = None
         if random.random() < (0.85 if real else 0.55):
             logits = guess(rgb, int(random.choice([192, 224, 256] if real else [256, 320, 384])))
-            logits = cv2.resize(logits, alpha.shape) * random.uniform(0.8, 1.5)
+            logits = cv2.resize(logits, alpha.shape) * random.uniform(0.7, 1.6)
             # Where it chose another thing, no edge can tell what was meant.
             wrong = np.where(bold > 0.5, logits < -4, logits > 4) & (np.abs(bold - 0.5) > 0.4)
             far = cv2.erode(wrong.view(np.uint8), np.ones((15, 15)))
@@ -55,12 +63,15 @@ class Patches:
                 logits = None
         if logits is None:
             logits = self._coarsened(bold)
-            if not real and random.random() < 0.5:
+            if not real and random.random() < 0.3:
                 rgb = self._distracted(rgb, alpha)
         if random.random() < 0.35:  # Doubt is not transparency.
             doubt = self._noise(alpha.shape, int(random.integers(4, 12))) + 0.9
             logits *= np.where(logits > 0, doubt.clip(0.06, 1), (doubt[::-1] + 0.5).clip(0.15, 1))
         rough = 0.5 + 0.5 * np.tanh(logits / 2)
+        if real:  # Their labels are hard even on fur, so the very edge is marked as unknown.
+            edge = cv2.morphologyEx(alpha.copy(), cv2.MORPH_GRADIENT, np.ones((4, 4))) > 127
+            alpha = alpha + np.float32(255 * UNKNOWN) * edge
         return self._patches(
             rgb, rough, surroundings(rgb, to_bytes(rough)), alpha, 128, 3 if real else 6
         )
@@ -89,6 +100,12 @@ class Patches:
         near = cv2.resize(near, (len(rgb) // STEP,) * 2)
         return self._patches(rgb, cv2.resize(small, alpha.shape), near, alpha, 64, 16)
 
+    def _some_scenes(self, count: int) -> list[np.ndarray]:
+        return [self.scenes[n] for n in self.random.integers(len(self.scenes), size=count)]
+
+    def _soft_scene(self) -> np.ndarray:
+        return max(self._some_scenes(self.random.choice([1, 4])), key=_softness)
+
     def _flipped(self, picture: np.ndarray) -> np.ndarray:
         return cv2.flip(np.asarray(picture), 1) if self.random.random() < 0.5 else np.array(picture)
 
@@ -116,7 +133,7 @@ class Patches:
 
     def _distracted(self, rgb: np.ndarray, alpha: np.ndarray) -> np.ndarray:
         """Put another scene's thing behind the subject. What the map leaves out stays out."""
-        other = np.asarray(self.scenes[self.random.integers(len(self.scenes))])
+        other = np.asarray(min(self._some_scenes(2), key=_softness))
         other = resized(other[..., [0, 1, 2, 4]].copy(), *alpha.shape)
         other = np.roll(other, self.random.integers(-200, 200, 2), (0, 1))
         shown = other[..., 3] / np.float32(255) * (1 - alpha / np.float32(255))
@@ -124,7 +141,9 @@ class Patches:
 
     def _patches(self, rgb, rough, near, alpha, side: int, count: int) -> list[Patch]:
         truth = alpha / np.float32(255)
-        wrong = cv2.resize(np.abs(truth - rough), near.shape[:2], interpolation=cv2.INTER_AREA)
+        wrong = cv2.resize(
+            np.abs(truth % UNKNOWN - rough), near.shape[:2], interpolation=cv2.INTER_AREA
+        )
         odds = np.sqrt(wrong.ravel().clip(min=0.02) - 0.0199, dtype=float)
         found = []
         for cell in self.random.choice(len(odds), count, p=odds / odds.sum()):

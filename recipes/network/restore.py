@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from pathlib import Path
 
 import onnx
@@ -13,26 +14,22 @@ from torch import Tensor, nn
 @torch.no_grad()
 def restore(network: nn.Module, path: Path, *inputs: Tensor) -> None:
     """Give ``network`` the file's function, with batch norms that fit the typical ``inputs``."""
-    graph = onnx.load(path).graph
     stored = {
-        weight.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(weight)).float()
-        for weight in graph.initializer
+        key: torch.tensor(numpy_helper.to_array(weight)).float()
+        for key, weight in _weights(onnx.load(path).graph).items()
     }
     for name, weight in network.named_parameters():
         if (found := stored.get(f"network.{name}")) is not None and found.shape == weight.shape:
             weight.copy_(found)
 
-    def unnamed(kind: str):  # In the order in which they run.
-        nodes = (n for n in graph.node if n.op_type == kind and n.input[1].startswith("onnx::"))
-        return ([stored[name] for name in node.input[1:]] for node in nodes)
-
-    convolutions, products, folded = unnamed("Conv"), unnamed("MatMul"), []
+    convolutions, products, folded = itertools.count(), itertools.count(), []
 
     def fill(layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
         if isinstance(layer, nn.Linear):
-            layer.weight.copy_(next(products)[0].T)
+            layer.weight.copy_(stored["MatMul", next(products), 0].T)
         elif isinstance(layer, nn.Conv2d) and layer.bias is None:
-            weight, bias = next(convolutions)
+            place = next(convolutions)
+            weight, bias = stored["Conv", place, 0], stored["Conv", place, 1]
             length = weight.flatten(1).norm(dim=1).clamp(min=1e-6)
             layer.weight.copy_(weight / length[:, None, None, None])
             folded.append((length, bias))
@@ -49,3 +46,31 @@ def restore(network: nn.Module, path: Path, *inputs: Tensor) -> None:
     for hook in hooks:
         hook.remove()
     network.train()
+
+
+def blended(trained: bytes, start: Path, share: float) -> bytes:
+    """Return the ``trained`` file with each weight moved ``share`` of the way back to ``start``.
+
+    A little of this gives back what training on scenes costs on ordinary photos.
+    """
+    model = onnx.load_from_string(trained)
+    earlier = _weights(onnx.load(start).graph)
+    for key, weight in _weights(model.graph).items():
+        if key in earlier and "coarse_head" not in weight.name:  # Its teacher may differ.
+            new, old = numpy_helper.to_array(weight), numpy_helper.to_array(earlier[key])
+            mean = (1 - share) * new.astype("f4") + share * old.astype("f4")
+            weight.CopyFrom(numpy_helper.from_array(mean.astype(new.dtype), weight.name))
+    return model.SerializeToString()
+
+
+def _weights(graph: onnx.GraphProto) -> dict[object, onnx.TensorProto]:
+    """Weights by name or, where folding left them none, by their place in the running order."""
+    stored = {weight.name.removesuffix(".half"): weight for weight in graph.initializer}
+    found: dict[object, onnx.TensorProto] = {
+        name: weight for name, weight in stored.items() if name.startswith("network.")
+    }
+    for kind in ("Conv", "MatMul"):
+        nodes = (n for n in graph.node if n.op_type == kind and n.input[1].startswith("onnx::"))
+        for place, node in enumerate(nodes):
+            found |= {(kind, place, n): stored[name] for n, name in enumerate(node.input[1:])}
+    return found

@@ -24,12 +24,15 @@ from foundation import Features
 from head import fit_head
 from instances import cached_instances
 from prepare import cached_photos, cached_scenes, held_out, reduced_scenes, training_rows
+from restore import blended
 
 import popout
 from popout._files import write_atomically
 from popout.datasets import load_dataset
 
-_SCENES_FOR_HEAD, _LABELLED_PHOTOS, _LARGE_GRID = 1100, 800, 24
+_SCENES_FOR_HEAD, _LABELLED_PHOTOS, _LARGE_GRID = 1100, 650, 24
+_KEPT = 0.25
+"""The share of the network that was started from, in the weights that are written."""
 
 
 def trained(arguments: argparse.Namespace, photos: np.ndarray, work: Path) -> bytes:
@@ -45,7 +48,7 @@ def trained(arguments: argparse.Namespace, photos: np.ndarray, work: Path) -> by
         base = popout.detector(start or "guided")
 
         def guess(rgb: np.ndarray, side: int) -> np.ndarray:
-            method = base.replace(scale=side / fit.SIDE)
+            method = base.replace(scale=side / int(base.session.metadata["side"]))
             return method.read_outputs(*method.infer([method.prepare(rgb)]))[0]
 
         return export.refiner_file(fit_refiner(name, scenes, photos, guess, work, minutes))
@@ -54,9 +57,9 @@ def trained(arguments: argparse.Namespace, photos: np.ndarray, work: Path) -> by
     teacher = Features(work, "photos", len(photos))
     teacher.extract(photos, held_out(len(photos)))
     if name == "guided":
-        return export.saliency_file(
-            fit.fit(photos, teacher, scenes, start, work, minutes), fit.SIDE
-        )
+        network = fit.fit(photos, teacher, scenes, start, work, minutes)
+        file = export.saliency_file(network, fit.SIDE)
+        return blended(file, start, _KEPT) if start else file
     scenes = scenes[:_SCENES_FOR_HEAD]
     seen = Features(work, "scenes", len(scenes))
     seen.extract(scenes, np.arange(0))

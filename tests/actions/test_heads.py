@@ -181,5 +181,5 @@ def test_seams_go_round_a_head(width):
 
 def test_a_head_can_be_removed_and_does_not_block_a_size():
     photo, (face,) = portrait((300, 160), (150, 80, 70))
-    assert popout.faces(popout.carve(everything(photo), remove=[face])) == []
+    assert popout.faces(popout.carve(photo, remove=[face], saliency=np.zeros((160, 300)))) == []
     assert popout.carve(everything(photo), size="30x").shape == (160, 30, 3)

@@ -92,6 +92,7 @@ def _contact(shape: Map, unit: float) -> Map:
         inside = (forward - below + 0.5).clip(0, 1) * (below + back + 0.5).clip(0, 1)
         band[:, columns] = inside * np.exp(-gap / (np.where(between, 1, 0.35) * pool.height * unit))
         light *= 1 - pool.opacity * _blurred(band, *np.multiply(pool.blur, unit))
+    light[: top + 1] = 1  # Beside a very flat subject, the blur would reach the canvas's top.
     return 1 - light
 
 

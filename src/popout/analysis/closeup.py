@@ -10,7 +10,7 @@ import numpy as np
 
 from popout import matting
 from popout._types import Bools, Box, Map, Pixels, Size
-from popout.analysis.working import flattened
+from popout.analysis.working import opaque
 from popout.detectors.base import Look
 from popout.image import profiles
 from popout.image.resample import fit_area, resize, size_of
@@ -27,8 +27,6 @@ _RIM = 0.025
 """How far into a picked thing its edge may turn out to lie, against the root of its area."""
 _SAME = 0.85
 """The overlap from which a selection is just what stood out anyway."""
-_CORE = 11
-"""The side of a square that must fit into a map's subject for its middle to be solid."""
 
 
 class CloseUp(NamedTuple):
@@ -44,8 +42,9 @@ def subject_matte(analysis: Analysis) -> matting.Matte:
     if not inside.any():
         return matting.empty_matte(photo)
     box = _around(inside, analysis.content)
-    rgb, allowed = _reduced(analysis, box), None
-    if analysis.options.saliency is not None or not analysis.detection.probability:
+    (part, rgb), allowed = _views(analysis, box), None
+    detection = analysis.detection
+    if analysis.options.saliency is not None or detection.settled or not detection.probability:
         look = _moved(_outline(analysis), box, size_of(rgb))
     elif analysis.hints:
         look = _steered(analysis, box, size_of(rgb))
@@ -58,7 +57,7 @@ def subject_matte(analysis: Analysis) -> matting.Matte:
             near[(analysis.working_map == 0) & (analysis.unsteered().working_map > 0)] = 0
         allowed = near[box.window].astype(np.float32)
     device = analysis.options.device or "cpu"
-    return matting.matte(photo, analysis.on_photo(box), rgb, *look, allowed, device)
+    return matting.matte(photo, analysis.on_photo(box), part, rgb, *look, allowed, device)
 
 
 def _around(inside: Bools, content: Box) -> Box:
@@ -72,11 +71,10 @@ def _around(inside: Bools, content: Box) -> Box:
     )
 
 
-def _reduced(analysis: Analysis, box: Box) -> Pixels:
-    """A box of the working copy from the photo itself, as RGB in its own colour space."""
-    box = analysis.on_photo(box)
-    size = fit_area(box.size, matting.OUTLINE_AREA)
-    return flattened(analysis.source.pixels()[box.window], size).rgb
+def _views(analysis: Analysis, box: Box) -> tuple[Pixels, Pixels]:
+    """A box of the working copy as RGB in the photo's colour space: at full size, and reduced."""
+    part = opaque(analysis.source.pixels()[analysis.on_photo(box).window])
+    return part, resize(part, fit_area(size_of(part), matting.OUTLINE_AREA))
 
 
 def _outline(analysis: Analysis) -> CloseUp:
@@ -85,19 +83,13 @@ def _outline(analysis: Analysis) -> CloseUp:
     saliency = resize(saliency, fit_area(size_of(saliency), matting.OUTLINE_AREA))
     tidy = analysis.options.ready_map is None
     soft = cv2.GaussianBlur(matting.silhouette(saliency, analysis.threshold, tidy), (0, 0), 1.2)
-    return CloseUp(Box(0, 0, *size_of(analysis.working)), _plain(soft))
-
-
-def _plain(saliency: Map) -> Look:
-    """A map with nothing known of what is solid, but that its sure core is."""
-    core = cv2.erode((saliency > 0.99).view(np.uint8), np.ones((_CORE, _CORE)))
-    return Look(saliency, core.astype(np.float32))
+    return CloseUp(Box(0, 0, *size_of(analysis.working)), Look.of(soft))
 
 
 def _picked(saliency: Map) -> Look:
-    """Like :func:`_plain`, for a thing that may be small: its doubtful rim is in proportion."""
+    """Like ``Look.of``, for a thing that may be small: its doubtful rim is in proportion."""
     sure = saliency > 0.9
-    rim = min(_CORE // 2, math.ceil(_RIM * math.sqrt(np.count_nonzero(sure))))
+    rim = min(5, math.ceil(_RIM * math.sqrt(np.count_nonzero(sure))))
     return Look(saliency, shrunk(sure, rim).astype(np.float32))
 
 
@@ -119,12 +111,14 @@ def _closer(analysis: Analysis, rgb: Pixels | None = None) -> CloseUp:
     if analysis.size not in known:
         first = analysis.unsteered()
         box = _around(first.segmentation.inside, first.content)
-        rgb = profiles.to_srgb(_reduced(first, box) if rgb is None else rgb, first.source.profile)
+        rgb = profiles.to_srgb(_views(first, box)[1] if rgb is None else rgb, first.source.profile)
         found, look = first.working_map[box.window], None
         if first.options.prior is None:
+            # Ranking goes by colour, as the matte will, but frays an edge that the network doubts.
+            unranked = first.stages.get("network", first.working_map)
             with first.options.detector.at_work():
-                look = first.options.detector.look_closer(rgb, found)
-        known[analysis.size] = CloseUp(box, look or _plain(found))
+                look = first.options.detector.look_closer(rgb, unranked[box.window])
+        known[analysis.size] = CloseUp(box, look or Look.of(found))
     return known[analysis.size]
 
 
@@ -137,7 +131,7 @@ def _steered(analysis: Analysis, box: Box, size: Size) -> Look:
     if selected and not known:
         return _picked(steered[box.window])
     if first.empty:
-        return _plain(steered[box.window])
+        return Look.of(steered[box.window])
     closer = _closer(analysis)
     kept = np.zeros_like(steered)
     untouched = (np.abs(steered - first.working_map) < 0.05) & (steered < 1)
@@ -145,5 +139,5 @@ def _steered(analysis: Analysis, box: Box, size: Size) -> Look:
         closer.box.window
     ]
     kept, second = resize(kept[box.window], size), _moved(closer, box, size)
-    hinted = [resize(values, size) for values in _plain(steered[box.window])]
+    hinted = [resize(values, size) for values in Look.of(steered[box.window])]
     return Look(*(a + kept * (b - a) for a, b in zip(hinted, second, strict=True)))

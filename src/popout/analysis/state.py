@@ -14,6 +14,7 @@ from popout import matting
 from popout._threads import lazy
 from popout._types import Box, Map, Pixels, Size
 from popout.analysis.closeup import subject_matte
+from popout.analysis.confidence import expected_overlap
 from popout.analysis.findings import Findings
 from popout.analysis.hints import Hint, HintLike
 from popout.analysis.marks import Marks
@@ -142,10 +143,12 @@ class Analysis:
 
     @lazy
     def confidence(self) -> float:
-        """0..1: the mask's overlap with the map. Low when much is undecided; 0 with no subject."""
-        inside = self.working_map > self.threshold
-        shared = float(self.working_map[inside].sum())
-        return shared / max(1.0, int(inside.sum()) + float(self.working_map.sum()) - shared)
+        """0..1: the soft IoU to expect of the cut-out and the true matte; 0 with no subject."""
+        if self.empty:
+            return 0.0
+        return expected_overlap(
+            self.working, self.working_map, self.threshold, self.detection.probability
+        )
 
     def steer(
         self,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from popout._types import Box, Map, Pixels, Size
+from popout._types import Box, Map, Pixels
 from popout.detectors.base import WORKING_AREA
 from popout.image import profiles
 from popout.image.read import Source
@@ -36,20 +36,24 @@ def working_copy(source: Source, area: int = WORKING_AREA) -> WorkingCopy:
     # A large JPEG decodes much faster at a fraction of its size, even one a little short of ours.
     large = source.size[0] * source.size[1] > _DECODED_WHOLE
     pixels = source.pixels(0.8 * size[0] / source.size[0] if large else 1)
-    return flattened(pixels, size, source.profile)
-
-
-def flattened(pixels: Pixels, size: Size, profile: bytes | None = None) -> WorkingCopy:
-    """``pixels`` at ``size`` without alpha, and converted to sRGB from any ``profile``."""
     if pixels.shape[2] == 3 or pixels[..., 3].min() == 255:
-        rgb, opacity = profiles.to_srgb(resize(pixels, size)[..., :3], profile), None
+        rgb, opacity = profiles.to_srgb(resize(pixels, size)[..., :3], source.profile), None
     else:
         weighted = resize(cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA), size)
-        straight = profiles.to_srgb(cv2.cvtColor(weighted, cv2.COLOR_mRGBA2RGBA), profile)
+        straight = profiles.to_srgb(cv2.cvtColor(weighted, cv2.COLOR_mRGBA2RGBA), source.profile)
         opacity = from_bytes(weighted[..., 3])
-        seen = straight[..., :3] * opacity[..., None]
-        backdrop = 64 if seen.sum() > 3 * 190 * opacity.sum() else 255
-        rgb = np.rint(seen + backdrop * (1 - opacity[..., None])).astype(np.uint8)
+        rgb = opaque(straight)
     rgb = np.ascontiguousarray(rgb)
     rgb.flags.writeable = False
     return WorkingCopy(rgb, opacity)
+
+
+def opaque(pixels: Pixels) -> Pixels:
+    """RGB, with any transparent part laid on a grey or a white that sets off the rest."""
+    if pixels.shape[2] == 3:
+        return pixels
+    weighted = cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA)
+    *colour, opacity = cv2.sumElems(weighted)
+    backdrop = 64 if sum(colour) * 255 > 3 * 190 * opacity else 255
+    blend = np.column_stack([np.eye(3), np.tile([-backdrop / 255, backdrop], (3, 1))])
+    return cv2.transform(weighted, blend)

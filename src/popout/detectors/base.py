@@ -39,6 +39,8 @@ class Detection:
     """Unit vectors (C, h, w) at any resolution, alike where the picture shows the same thing."""
     graph: SuperpixelGraph | None = None
     """The graph of ``regions``, if the method has one that hints can reuse."""
+    settled: bool = False
+    """Whether ``map`` rests on more than this picture, so that no second look may change it."""
 
 
 class Look(NamedTuple):
@@ -47,6 +49,15 @@ class Look(NamedTuple):
     map: Map
     solid: Map
     """1 where it is surely opaque, whatever its colour: white print is no hole."""
+
+    @classmethod
+    def of(cls, saliency: Map) -> Look:
+        """A map with nothing known of what is solid, but that its sure core is."""
+        import cv2
+        import numpy as np
+
+        core = cv2.erode((saliency > 0.99).view(np.uint8), np.ones((11, 11)))
+        return cls(saliency, core.astype(np.float32))
 
 
 class Detector(Options):

@@ -17,6 +17,7 @@ import cv2
 import numpy as np
 from pydantic import InstanceOf
 
+from popout._cores import map_threads
 from popout._options import flag, number, option
 from popout._types import Floats, Map, Pixels, Size
 from popout.detectors.base import WORKING_AREA, Look
@@ -24,6 +25,7 @@ from popout.detectors.network import Tensors, planes
 from popout.detectors.picking import Picker
 from popout.detectors.ranked_prior import RankedPrior, logit, sigmoid
 from popout.errors import ModelError, cause
+from popout.image.frames import border_colour, has_plain_border
 from popout.image.resample import fit_area, resize, size_of
 from popout.inference import Model, Session
 
@@ -31,12 +33,18 @@ FORMAT_KEY, FORMAT_VERSION = "popout_format", 1
 SHIPPED = Path(__file__).parent / "models" / "guided.onnx"
 _SQUASH = 1.6
 """How far from square a photo may be and still be squashed to a square, as in training."""
-_FIRST_LOOK, _SECOND_LOOK = 0.5, 0.8
+_FIRST_LOOK, _SECOND_LOOK = 0.5, 0.95
 """What the logits of the whole photo and of a close-up of its subject count for in a matte."""
-_SAME_SUBJECT = 0.5
+_CLOSER = 4 / 3
+"""The network's input size for a close-up, against its usual."""
+_SAME_SUBJECT = 0.7
 """The share of the subject that a close-up must find again, to count at all."""
-_SOLID = 1.0
-"""The logit from which a place is taken as opaque."""
+_SOLID = 2.0
+"""The logit from which a place is surely opaque."""
+_UNLIKE = 25
+"""Levels from the backdrop's colour at which a pixel is no hole."""
+_BODY, _CONVEX = 0.5, 0.965
+"""A thing with this share opaque, which fills this share of its hull, is a box and no basket."""
 _SCALE = number(0.1, 2)
 
 
@@ -54,8 +62,11 @@ class Guided(RankedPrior):
         return (self.model or Model.at(SHIPPED)).session(self.device, self.threads)
 
     def prepare(self, rgb: Pixels) -> Tensors:
-        side = self.scale * int(self.session.metadata["side"])
-        return {"image": planes(rgb, _input_size(size_of(rgb), side))}
+        return {"image": self._input(rgb, 1)}
+
+    def _input(self, rgb: Pixels, scale: float) -> Floats:
+        side = scale * self.scale * int(self.session.metadata["side"])
+        return planes(rgb, _input_size(size_of(rgb), side))
 
     def read_outputs(self, outputs: Tensors) -> tuple[Floats, Floats]:
         return outputs["logits"][0, 0], unit_features(outputs["features"][0])
@@ -67,22 +78,29 @@ class Guided(RankedPrior):
 
     def both_ways(self, image: Floats) -> dict[str, Floats]:
         """The mean ``logits``, and any ``solid``, of a prepared picture and its mirror image."""
-        names = [name for name in ("logits", "solid") if name in self.session.outputs]
-        plain, mirrored = (
-            self.session.run({"image": view}, names) for view in (image, image[..., ::-1])
-        )
+        session, views = self.session, [image, image[..., ::-1]]
+        names = [name for name in ("logits", "solid") if name in session.outputs]
+        plain, mirrored = map_threads(lambda view: session.run({"image": view}, names), views)
         return {name: (plain[name] + mirrored[name][..., ::-1])[0, 0] / 2 for name in names}
 
     def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
-        size = fit_area(size_of(rgb), WORKING_AREA)
-        found = self.both_ways(self.prepare(rgb)["image"])
-        first = logit(resize(saliency, size).clip(1e-5, 1 - 1e-5))
-        second = cv2.resize(found["logits"], size)
-        # A close-up can lack the context that made it a subject.
-        kept = np.sum((first > 0) & (second > 0)) > _SAME_SUBJECT * np.sum(first > 0)
-        logits = _FIRST_LOOK * first + _SECOND_LOOK * second if kept else first
-        solid = cv2.resize(found["solid"], size) > _SOLID if "solid" in found else False
-        return Look(sigmoid(logits), (solid & (logits > 0)).astype(np.float32))
+        width, height = size = fit_area(size_of(rgb), WORKING_AREA)
+        first, view = logit(resize(saliency, size).clip(1e-5, 1 - 1e-5)), resize(rgb, size)
+        if has_plain_border(view):  # With even margins, a box would pass for a framed photo.
+            view = cv2.copyMakeBorder(view, 0, height // 4, 0, width // 4, cv2.BORDER_REPLICATE)
+        found = {
+            name: cv2.resize(values, size_of(view))[:height, :width]
+            for name, values in self.both_ways(self._input(view, _CLOSER)).items()
+        }
+        second, subject = found["logits"], first > 0
+        # A close-up can lack the context that made it a subject, as the picture on a box does.
+        if np.sum(subject & (second > 0)) < _SAME_SUBJECT * subject.sum():
+            unlike = np.abs(view[:height, :width] - border_colour(view)[0]).max(axis=2) > _UNLIKE
+            return Look(sigmoid(first), _solid_parts(first, unlike.astype(np.float32)))
+        logits = _FIRST_LOOK * first + _SECOND_LOOK * second
+        if "solid" not in found:
+            return Look.of(sigmoid(logits))
+        return Look(sigmoid(logits), _solid_parts(logits, found["solid"]))
 
 
 class Network(Guided):
@@ -94,11 +112,24 @@ class Network(Guided):
 class Quick(Network):
     """The network at half size on a smaller working copy: roughly where the subject is."""
 
-    scale: float = option(_SCALE, "the network's input size, against its usual", default=0.5)
+    scale: float = option(_SCALE, "the network's input size, against its usual", default=0.55)
 
     @property
     def working_area(self) -> int:
         return WORKING_AREA // 3
+
+
+def _solid_parts(logits: Floats, opaque: Floats) -> Map:
+    """Where no hole may be: what the network calls opaque, and all the inside of a box."""
+    core = cv2.erode((logits > 0).view(np.uint8), np.ones((5, 5)))
+    solid = (opaque > _SOLID) & (logits > 0)
+    for outline in cv2.findContours(core, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        area = cv2.contourArea(outline)
+        if area > max(0.01 * core.size, _CONVEX * cv2.contourArea(cv2.convexHull(outline))):
+            piece = cv2.drawContours(np.zeros_like(core), [outline], 0, 1, cv2.FILLED).view(bool)
+            if np.count_nonzero(opaque[piece] > 0) > _BODY * area:
+                solid |= piece & core.view(bool)
+    return solid.astype(np.float32)
 
 
 def unit_features(features: Floats) -> Floats:

@@ -23,7 +23,7 @@ from popout.inference import DINOV2_BASE, SAM2_TINY, Backbone, Model, Session
 _HEAD, _SMALL = 0.8, 0.6
 """What the logits of DINOv2's head and of the small network count for."""
 _SAM_SIDE = 768
-_SAM, _SAM_SUREST = 2.0, 4.0
+_SAM, _SAM_SUREST = 3.0, 4.0
 """What SAM's logits count for, and the most that they are taken to be."""
 _AGREEMENT = 0.8, 0.9
 """SAM's say grows from nothing to full between these overlaps with the map."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from popout._types import Array, Box, Pixels
+from popout._types import Array, Box, Floats, Pixels
 
 _FRAME_BAND = 30
 _SMALLEST = 8
@@ -34,13 +34,24 @@ def is_flat(rgb: Pixels) -> bool:
     return all(max(np.ptp(part[..., c]) for c in range(3)) <= 2 for part in (rgb[::16, ::16], rgb))
 
 
+def has_plain_border(rgb: Pixels) -> bool:
+    """Whether all the border is one colour."""
+    corner = rgb[0, 0].astype(np.int16)
+    return all(np.abs(side[0] - corner).max() <= _FLAT for side in _from_each_side(rgb))
+
+
 def on_plain_backdrop(rgb: Pixels) -> Array | None:
     """bool (H, W): what differs clearly from the border, if all the border is one colour."""
-    if any(
-        np.abs(side[0] - rgb[0, 0].astype(np.int16)).max() > _FLAT for side in _from_each_side(rgb)
-    ):
+    if not has_plain_border(rgb):
         return None
     return np.abs(rgb - rgb[0, 0].astype(np.int16)).max(axis=2) > 4 * _FLAT
+
+
+def border_colour(rgb: Pixels) -> tuple[Floats, float]:
+    """The border's median colour, and how much of the border has it."""
+    border = np.concatenate([side[0, ::4] for side in _from_each_side(rgb)]).astype(np.int16)
+    colour = np.median(border, axis=0)
+    return colour, float(np.mean(np.abs(border - colour).max(axis=1) <= _FLAT / 2))
 
 
 def _bar(lines: Pixels, share: float) -> int:
@@ -64,7 +75,11 @@ def _bars(rgb: Pixels, share: float) -> list[int]:
 
 def inside_bars(rgb: Pixels) -> Box:
     """The part between flat bars on opposite sides, whose edges span nearly the whole side."""
-    return _inside(rgb, _bars(rgb, 0.9))
+    depths = left, top, right, bottom = _bars(rgb, 0.9)
+    even = all(depths) and abs(left - right) <= 2 and abs(top - bottom) <= 2
+    if any(depths) and not even and has_plain_border(rgb):  # A box on a backdrop, and no mat.
+        depths = [0] * 4
+    return _inside(rgb, depths)
 
 
 def inside_frame(rgb: Pixels) -> Box:

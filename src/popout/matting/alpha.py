@@ -12,8 +12,9 @@ from popout._types import Box, Bytes, Floats, Map, Pixels, Size
 from popout.image.resample import fit_area, resize, size_of, to_bytes
 from popout.matting.refining import add_detail, find_outline
 from popout.matting.surroundings import surroundings
+from popout.matting.wisps import with_wisps
 
-OUTLINE_AREA = 400_000
+OUTLINE_AREA = 300_000
 """The most pixels in the copy that the outline is found on."""
 _LONGEST_STEP = 3.2
 """The most that one pass of detail enlarges by."""
@@ -33,6 +34,7 @@ class Matte(NamedTuple):
 def matte(
     photo: Pixels,
     box: Box,
+    part: Pixels,
     reduced: Pixels,
     rough: Map,
     solid: Map,
@@ -41,17 +43,18 @@ def matte(
 ) -> Matte:
     """Fit a ``rough`` map of the photo's ``box`` to the edges there.
 
-    ``reduced`` is that box in RGB, at up to ``OUTLINE_AREA``. Threads and holes that the map lacks
-    may be found anywhere in the box, but no hole where ``solid`` is 1 and no thread where
-    ``allowed`` is 0. The maps may have any size.
+    ``part`` is that box in RGB, and ``reduced`` the same at up to ``OUTLINE_AREA``. Threads and
+    holes that the map lacks may be found anywhere in it, but no hole where ``solid`` is 1 and no
+    thread where ``allowed`` is 0. The maps may have any size.
     """
     alpha = find_outline(reduced, resize(rough, size_of(reduced)), device)
     alpha = cv2.max(alpha, to_bytes(resize(solid, size_of(alpha))))
+    near = surroundings(reduced, alpha)
+    alpha = with_wisps(reduced, alpha, near)
     if allowed is not None:
         alpha = cv2.min(alpha, to_bytes(resize(allowed, size_of(alpha))))
-    near = surroundings(reduced, alpha)
     for size in _steps(size_of(reduced), box.size):
-        alpha = add_detail(resize(photo[box.window], size), alpha, near, device)
+        alpha = add_detail(resize(part, size), alpha, near, device)
     whole = np.zeros(photo.shape[:2], np.uint8)
     whole[box.window] = alpha
     return Matte(_within(photo, whole), box, near)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from popout._cores import bands, map_threads
 from popout._types import Bytes, Floats, Pixels
 from popout.image.resample import fit_area, resize, size_of
 from popout.matting.alpha import OUTLINE_AREA, Matte
 from popout.matting.surroundings import sampled, surroundings
 
-_BAND = 250_000
-"""Pixels worked on at once, so that they stay in the cache."""
 _CAUTION = 0.3
 """How much less a faint pixel's own colour counts than if the background were known exactly."""
 
@@ -24,19 +23,20 @@ def cut_out(photo: Pixels, matte: Matte) -> Pixels:
     if near is None:
         size = fit_area(size_of(photo), OUTLINE_AREA)
         near = surroundings(resize(photo, size)[..., :3], resize(alpha, size))
-    rows = max(1, _BAND // photo.shape[1])
-    for top in range(0, len(photo), rows):
-        band = slice(top, top + rows)
+
+    def clean(band: slice) -> None:
         colours = photo[band]
         rgba = cv2.cvtColor(colours, cv2.COLOR_RGB2RGBA) if photo.shape[2] == 3 else colours.copy()
         # As opaque as the photo already was, a pixel holds no background.
         mixed = (alpha[band] > 0) & (alpha[band] < rgba[..., 3])
         ys, xs = np.divmod(np.flatnonzero(mixed), photo.shape[1])
         if len(ys):
-            local = sampled(near, xs + 0.5, ys + top + 0.5, size_of(photo))
+            local = sampled(near, xs + 0.5, ys + band.start + 0.5, size_of(photo))
             rgba[ys, xs, :3] = _unmixed(rgba[ys, xs], alpha[band][ys, xs], local)
         cv2.insertChannel(alpha[band], rgba, 3)
         cv2.copyTo(rgba, alpha[band], inside[band])
+
+    map_threads(clean, bands(*alpha.shape))
     return result
 
 

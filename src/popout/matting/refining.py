@@ -7,9 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from popout._cores import map_threads
 from popout._types import Bytes, Floats, Ints, Map, Pixels, Size
 from popout.image.resample import size_of, to_bytes
-from popout.inference import Model
+from popout.inference import Model, Session
 from popout.matting.surroundings import STEP, sampled, surroundings
 
 _OUTLINE, _DETAIL = (
@@ -33,7 +34,7 @@ def find_outline(rgb: Pixels, rough: Map, device: str) -> Bytes:
         for plane in (rgb, rough)
     )
     near = surroundings(rgb, to_bytes(rough))
-    found = _run(_OUTLINE, device, rgb[None], rough[None], near[None])
+    found = _run(_OUTLINE.session(device), rgb[None], rough[None], near[None])
     return np.ascontiguousarray(found[0, :height, :width])
 
 
@@ -45,25 +46,27 @@ def add_detail(rgb: Pixels, smaller: Bytes, near: Floats, device: str) -> Bytes:
     size = size_of(rgb)
     rough = cv2.resize(smaller, size)
     alpha, corners = rough.copy(), _unsettled_tiles(smaller, size)
-    for start in range(0, len(corners), _BATCH):
+    session = _DETAIL.session(device)
+
+    def refine(start: int) -> None:
         batch = corners[start : start + _BATCH]
         seen = _tiles(rough, batch) / np.float32(255)
-        found = _run(
-            _DETAIL, device, _tiles(rgb, batch), seen, _tiled_surroundings(near, batch, size)
-        )
+        found = _run(session, _tiles(rgb, batch), seen, _tiled_surroundings(near, batch, size))
         for (top, left), tile in zip(batch.tolist(), found, strict=True):
             window = alpha[top : top + _TILE, left : left + _TILE]
             window[:] = tile[_HALO:, _HALO:][: len(window), : window.shape[1]]
+
+    map_threads(refine, range(0, len(corners), _BATCH))
     return alpha
 
 
-def _run(model: Model, device: str, rgb: Pixels, rough: Floats, near: Floats) -> Bytes:
+def _run(session: Session, rgb: Pixels, rough: Floats, near: Floats) -> Bytes:
     inputs = {
         "image": np.moveaxis(rgb, 3, 1).astype(np.float32, order="C"),
         "rough": rough[:, None],
         "surroundings": np.moveaxis(near, 3, 1),
     }
-    raw = model.session(device).run(inputs)["alpha"]
+    raw = session.run(inputs)["alpha"]
     snapped = ((raw - _SNAP) / (1 - 2 * _SNAP)).clip(0, 1)
     return to_bytes(snapped.reshape(-1, raw.shape[3])).reshape(rough.shape)
 

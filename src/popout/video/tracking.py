@@ -53,7 +53,7 @@ def steadied(
     evidence = averaged((_evidence(look, _analysis(look, plain)) for look in seen), _MEMORY)
     for look, values, alone in averaged(_decided(evidence, options, closer), _MEMORY):
         found = values[alone.content.window].clip(0, 1)
-        detection = dataclasses.replace(alone.detection, map=found, probability=True)
+        detection = dataclasses.replace(alone.detection, map=found, probability=True, settled=True)
         findings = dataclasses.replace(alone.findings, detection=detection)
         steady = Analysis(look.source, plain, findings)
         if "faces" in vars(alone):  # Found already.

@@ -16,7 +16,7 @@ from popout.image.read import Source
 from popout.image.resample import resize
 
 _FINDINGS_PER_PHOTO = 6
-_OVERHEAD_BYTES = 16_000_000
+_OVERHEAD_BYTES = 40_000_000
 """For a photo's findings and preview, at most."""
 
 
