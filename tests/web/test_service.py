@@ -129,7 +129,7 @@ def test_a_file_name_stays_text_in_the_header(client):
 
 
 def test_remembered_photos_are_bounded():
-    client = start(cache=40_000_000)
+    client = start(cache=100_000_000)
     assert "Popout-Photo" not in client.post("/v1/map", content=BODY).headers
     keys = [
         client.post("/v1/map?remember=1", content=BODY).headers["Popout-Photo"] for _ in range(3)
@@ -139,7 +139,7 @@ def test_remembered_photos_are_bounded():
 
 
 def test_a_photo_too_large_to_remember_displaces_no_other():
-    client = start(cache=17_000_000)
+    client = start(cache=41_000_000)
     small, large = (
         client.post("/v1/map?remember=1&check=1", content=body).headers["Popout-Photo"]
         for body in (BODY, encoded(np.zeros((900, 900), bool)))

@@ -121,7 +121,7 @@ class Quick(Network):
 
 def _solid_parts(logits: Floats, opaque: Floats) -> Map:
     """Where no hole may be: what the network calls opaque, and all the inside of a box."""
-    core = cv2.erode((logits > 0).view(np.uint8), np.ones((5, 5)))
+    core = cv2.erode((logits > 0).view(np.uint8), np.ones((5, 5)), borderValue=0)
     solid = (opaque > _SOLID) & (logits > 0)
     for outline in cv2.findContours(core, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         area = cv2.contourArea(outline)

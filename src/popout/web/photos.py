@@ -17,7 +17,7 @@ from popout.image.resample import resize
 
 _FINDINGS_PER_PHOTO = 6
 _OVERHEAD_BYTES = 40_000_000
-"""For a photo's findings and preview, at most."""
+"""For a photo's findings, its preview and SAM's encoding of it, at most."""
 
 
 class Photo:
