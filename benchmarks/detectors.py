@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import resource
 import sys
 from pathlib import Path
 
@@ -120,6 +121,26 @@ def click(analysis: popout.Analysis, truth: np.ndarray) -> popout.Analysis:
     return analysis.steer(**{kind: [np.unravel_index(depth.argmax(), depth.shape)[::-1]]})
 
 
+def cutouts(_: Path) -> None:
+    """A map of 400×300 and a cut-out of 2 megapixels, from arrays, in Y"""
+    photos = [Image.open(path).convert("RGB") for path in sorted(DATA.glob("photos/large/*"))]
+    rows = []
+    for method, count in ("guided", len(photos)), ("guided-large", 1):
+        items = [
+            [np.asarray(photo.resize(size)) for size in ((400, 300), (1632, 1224))]
+            for photo in photos[:count]
+        ]
+        runners = {
+            "Y": lambda item: slic(item[0], 300, 20),
+            "map": lambda item, method=method: popout.saliency(item[0], method=method),
+            "cut-out": lambda item, method=method: popout.cutout(item[1], method=method),
+        }
+        times = race(runners, items, rounds=3)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        rows.append([method, times["map"] / times["Y"], times["cut-out"] / times["Y"], peak])
+    table(["", "map", "cut-out", "peak GB"], rows)
+
+
 def doubt(_: Path) -> None:
     """Hints on the worst tenth of ECSSD, and what confidence foretells"""
     photos = pairs()
@@ -154,4 +175,4 @@ def doubt(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, accuracy, guided_large, speed, large, doubt)
+    run_parts(__doc__, accuracy, guided_large, speed, large, cutouts, doubt)
