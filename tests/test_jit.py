@@ -24,10 +24,11 @@ def test_an_emptied_cache_file_heals(tmp_path, kind):
     assert [hits()[0], hits()[0]] == [0, 1]
 
 
-def test_a_later_cut_out_readies_neither_the_compiler_nor_lapack(tmp_path):
+@pytest.mark.parametrize("action", ["cutout", "mask", "crop --aspect 1:1", "map"])
+def test_the_default_method_needs_neither_numba_nor_scipy(tmp_path, action):
     popout.save(scene(disc()), photo := tmp_path / "photo.png")
-    popout.cutout(photo)
-    code = "import sys, popout; popout.cutout(sys.argv[1]); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code, photo], text=True).split()
-    assert "numba" in loaded
-    assert not {"scipy.linalg", "numba.np.arraymath"} & set(loaded)
+    code = "import sys, popout.cli; assert not popout.cli.main(sys.argv[1:]); print(*sys.modules)"
+    line = [sys.executable, "-c", code, *action.split(), photo, "-o", tmp_path / "out.png"]
+    loaded = subprocess.check_output(line, text=True).split()
+    assert "onnxruntime" in loaded
+    assert not {"scipy", "numba"} & set(loaded)

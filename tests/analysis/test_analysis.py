@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import popout
-from popout import matting
-from popout.detectors import ranking, superpixel_graph
+from popout import matting, regions
+from popout.detectors import ranking
 from popout.detectors.network import NetworkDetector
 from tests.scenes import disc, encoded, iou, scene
 
@@ -60,8 +60,8 @@ def test_steering_repeats_no_work_and_leaves_the_original(method, monkeypatch):
     analysis = popout.analyse(PAIR, method=method)
     before = analysis.saliency
     monkeypatch.delattr(NetworkDetector, "infer")
-    for module in (superpixel_graph, ranking):
-        monkeypatch.delattr(module, "slic")
+    for module in (regions, ranking):
+        monkeypatch.setattr(module, "slic", None)
     assert analysis.steer(exclude=[(90, 100)]).saliency[LEFT].mean() < 0.1
     assert np.array_equal(analysis.saliency, before)
 

@@ -47,7 +47,7 @@ def stage_names(analysis: Analysis) -> list[str]:
     """The names of :func:`panels`."""
     return [
         "photo",
-        *["regions"] * (analysis.regions is not None),
+        *["regions"] * bool(analysis.detection.superpixels or analysis.regions),
         *analysis.detection.stages,
         "final",
     ]

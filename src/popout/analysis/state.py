@@ -75,7 +75,8 @@ class Analysis:
     @property
     def regions(self) -> Regions | None:
         """The superpixels or segments of ``content``, for methods that have them."""
-        return self.detection.regions
+        superpixels = self.detection.superpixels
+        return superpixels.graph.regions if superpixels else self.detection.regions
 
     @property
     def pixels(self) -> Pixels:

@@ -14,7 +14,7 @@ from popout.errors import OptionError
 
 if TYPE_CHECKING:
     from popout.detectors.picking import Picker
-    from popout.detectors.superpixel_graph import SuperpixelGraph
+    from popout.detectors.superpixel_graph import Superpixels
     from popout.inference import Backbone
     from popout.regions import Regions
 
@@ -37,8 +37,8 @@ class Detection:
     """Whether ``map`` is a probability, rather than a ranking stretched to 0..1."""
     features: Floats | None = None
     """Unit vectors (C, h, w) at any resolution, alike where the picture shows the same thing."""
-    graph: SuperpixelGraph | None = None
-    """The graph of ``regions``, if the method has one that hints can reuse."""
+    superpixels: Superpixels | None = None
+    """In place of ``regions``, from a method that had no need to divide the whole picture."""
     settled: bool = False
     """Whether ``map`` rests on more than this picture, so that no second look may change it."""
 

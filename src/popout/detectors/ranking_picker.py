@@ -11,9 +11,8 @@ import numpy as np
 from popout._types import Bools, Floats, Pixels
 from popout.detectors.base import Detection
 from popout.detectors.picking import SURE, Prompt, box_of, dotted
-from popout.detectors.superpixel_graph import SUPERPIXELS, SuperpixelGraph
+from popout.detectors.superpixel_graph import SuperpixelGraph
 from popout.graph import Graph, Ranker, distances
-from popout.image.colour import lab_planes
 from popout.image.resample import size_of
 
 # These were tuned with simulated clicks on the validation part of DUTS-TR.
@@ -29,9 +28,7 @@ class RankingPicker:
     """A detection's graph, built once for any number of prompts."""
 
     def __init__(self, rgb: Pixels, detection: Detection) -> None:
-        regions, _, edges, colour, features = detection.graph or SuperpixelGraph.measure(
-            lab_planes(rgb), detection.regions or SUPERPIXELS, detection.features
-        )
+        regions, edges, colour, features = SuperpixelGraph.of(rgb, detection)
         self._regions, self._size, scores = regions, size_of(rgb), regions.means(detection.map)
         unlike = colour / _COLOUR + features / _FEATURES + distances(scores, edges) / _SCORE
         self._graph = Graph(regions.count, edges, np.exp(-unlike).clip(min=1e-8))

@@ -1,6 +1,5 @@
 """Graphs as lists of edges, their weights, and the manifold-ranking solver."""
 
-from popout.graph.edges import clique, distances, edge_set, two_hop
-from popout.graph.ranker import Graph, Ranker
+import lazy_loader
 
-__all__ = ["Graph", "Ranker", "clique", "distances", "edge_set", "two_hop"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -31,7 +31,7 @@ def _inside(rgb: Pixels, depths: list[int]) -> Box:
 
 def is_flat(rgb: Pixels) -> bool:
     """Whether the picture is one colour, give or take rounding."""
-    return all(max(np.ptp(part[..., c]) for c in range(3)) <= 2 for part in (rgb[::16, ::16], rgb))
+    return all(np.ptp(part[..., c]) <= 2 for part in (rgb[::16, ::16], rgb) for c in range(3))
 
 
 def has_plain_border(rgb: Pixels) -> bool:

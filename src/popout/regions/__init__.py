@@ -1,8 +1,5 @@
 """Ways to divide a picture, all giving one :class:`Regions` type."""
 
-from popout.regions.blending import blend
-from popout.regions.meanshift import mean_shift
-from popout.regions.partition import Regions
-from popout.regions.slic import slic
+import lazy_loader
 
-__all__ = ["Regions", "blend", "mean_shift", "slic"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,9 +9,8 @@ from popout._threads import one_blas_thread
 from popout._types import Array, Bools, Box, Map
 from popout.analysis import Analysis, AnalysisOptions, detect
 from popout.detectors import Detector
-from popout.detectors.superpixel_graph import SUPERPIXELS, SuperpixelGraph
+from popout.detectors.superpixel_graph import SuperpixelGraph
 from popout.graph import Graph, Ranker, distances
-from popout.image.colour import lab_planes
 from popout.image.read import Source
 from popout.image.resample import resize, size_of
 
@@ -61,12 +60,8 @@ def support(
     ``hold`` is the odds that it ends at a query of either kind, and ``colour`` the difference in
     Lab that weakens an edge to 1/e.
     """
-    window, detection = analysis.content.window, analysis.detection
-    regions, _, edges, by_colour, by_features = detection.graph or SuperpixelGraph.measure(
-        lab_planes(analysis.findings.working.part(analysis.content)),
-        detection.regions or SUPERPIXELS,
-        detection.features,
-    )
+    window, rgb = analysis.content.window, analysis.findings.working.part(analysis.content)
+    regions, edges, by_colour, by_features = SuperpixelGraph.of(rgb, analysis.detection)
     inside, good, bad = (
         regions.means(np.ascontiguousarray(each[window])) for each in (things, wanted, unwanted)
     )
