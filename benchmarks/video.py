@@ -10,10 +10,10 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from PIL import Image
 
 import popout
-from benchmarks.common import run_parts, table, timed
+from benchmarks import staged_clips
+from benchmarks.common import pairs, run_parts, table, timed
 from popout import video
 from popout.video.write_clip import encoding
 from tests.programs import POPOUT
@@ -64,11 +64,10 @@ def davis(folder: Path) -> None:
     """DAVIS: each frame alone, then as a clip"""
     rows = []
     for clip in CLIPS:
-        files = sorted((clip.parent / "masks" / clip.stem).glob("*.png"))
-        truths = [np.asarray(Image.open(file).convert("L")) > 128 for file in files]
+        truths = [truth for _, truth in staged_clips.davis(clip.stem)]
         analyses = map(popout.analyse, frames(clip))
-        pairs = [(popout.mask(each), popout.crop_box(each, aspect="9:16")) for each in analyses]
-        alone = scores(*zip(*pairs, strict=True), truths)
+        results = [(popout.mask(each), popout.crop_box(each, aspect="9:16")) for each in analyses]
+        alone = scores(*zip(*results, strict=True), truths)
         steady = scores(video.mask(clip), list(video.crop_box(clip, aspect="9:16")), truths)
         rows.append(list(itertools.chain(*zip(alone, steady, strict=True))))
     names = [clip.stem for clip in CLIPS] + ["mean"]
@@ -79,23 +78,48 @@ def davis(folder: Path) -> None:
     )
 
 
+def staged(folder: Path) -> None:
+    """Six staged clips of each kind: the map's IoU, and the percentage lost at 9:16"""
+
+    def measured(kind: staged_clips.Kind, name: str) -> list[float]:
+        # The method was tuned on those of seed 0.
+        pictures, truths = zip(*staged_clips.staged(kind, name, seed=1), strict=True)
+        path, some = write(folder / "staged.mp4", pictures), truths[4::8]
+        alone = [popout.analyse(frame) for frame in list(frames(path))[4::8]]
+        boxes = [popout.crop_box(each, aspect="9:16") for each in alone]
+        return [
+            np.mean([iou(a.saliency > 0.5, t) for a, t in zip(alone, some, strict=True)]),
+            np.mean([iou(m > 0.5, t) for m, t in zip(video.saliency(path), truths, strict=True)]),
+            crop_scores(boxes, some)[0],
+            crop_scores(list(video.crop_box(path, aspect="9:16")), truths)[0],
+        ]
+
+    rows = (
+        [kind.__name__, *np.mean([measured(kind, name) for name in staged_clips.NAMES], axis=0)]
+        for kind in staged_clips.KINDS
+    )
+    table(["", "IoU, alone", "IoU", "% lost, alone", "% lost"], rows)
+
+
 def shaken(folder: Path) -> None:
     """A shaken, noisy still: the percentage of the mask that changes from frame to frame"""
     rows = []
-    for clip in CLIPS:
-        random, still = np.random.default_rng(0), next(frames(clip))
-        height, width = np.subtract(still.shape[:2], 2 * SHAKE)
+    stills = {clip.stem: next(frames(clip)) for clip in CLIPS}
+    stills |= {f"ECSSD {k}": photo for k, (photo, _) in enumerate(pairs("ECSSD", 6), 1)}
+    for name, still in stills.items():
+        random = np.random.default_rng(0)
+        height, width = (side // 2 * 2 - 2 * SHAKE for side in still.shape[:2])
         shifts = random.integers(0, 2 * SHAKE + 1, (SHAKEN_FRAMES, 2))
         views = (still[y : y + height, x : x + width] for x, y in shifts)
         noisy = ((v + random.normal(0, 2, v.shape)).clip(0, 255).astype(np.uint8) for v in views)
-        path, row = write(folder / clip.name, noisy), []
-        for masks in (map(popout.mask, frames(path)), video.mask(path)):
+        path, row = write(folder / "shaken.mp4", noisy), []
+        for masks in (map(popout.mask, itertools.islice(frames(path), 8)), video.mask(path)):
             aligned = (
                 mask[2 * SHAKE - y : height - y, 2 * SHAKE - x : width - x]
-                for mask, (x, y) in zip(masks, shifts, strict=True)
+                for mask, (x, y) in zip(masks, shifts, strict=False)
             )
             row.append(100 - 100 * np.mean([iou(*pair) for pair in itertools.pairwise(aligned)]))
-        rows.append([clip.stem, *row])
+        rows.append([name, *row])
     table(["", "alone", "as a clip"], [*rows, ["mean", *np.mean([r[1:] for r in rows], axis=0)]])
 
 
@@ -122,33 +146,32 @@ def fixed_crop(source: Path, output: Path) -> None:
 def speed(folder: Path) -> None:
     """Reframing 1080p at 30 frames a second to 9:16, on the cores that this process may use"""
     enlarged = (
-        cv2.resize(frame, (1920, 1080), interpolation=cv2.INTER_LANCZOS4)
-        for clip in CLIPS
-        for frame in frames(clip)
+        cv2.resize(frame, (1920, 1080), interpolation=cv2.INTER_CUBIC)
+        for clip in CLIPS[2:4]
+        for frame in itertools.islice(frames(clip), 45)
     )
     source, output = write(folder / "in.mp4", enlarged, 30), folder / "out.mp4"
     runners = {
         "PyAV, with a fixed crop": lambda path: fixed_crop(path, output),
         "Popout": lambda path: video.save("crop", path, output, aspect="9:16"),
     }
-    times = race(runners, [source])
+    times = race(runners, [source], rounds=2)
     first = next(iter(times.values()))
     table(["", "seconds", "ratio"], [[name, t, t / first] for name, t in times.items()])
 
 
 def memory(folder: Path) -> None:
-    """The command's peak memory, reframing 426×240"""
-    small = [
-        cv2.resize(frame, (426, 240), interpolation=cv2.INTER_AREA) for frame in frames(CLIPS[0])
-    ]
+    """The command's peak memory in MB, on 256×144 at one frame a second"""
+    small = [cv2.resize(f, (256, 144), interpolation=cv2.INTER_AREA) for f in frames(CLIPS[1])]
     rows = []
-    for seconds in (10, 600):
+    for seconds in (2, 10, 600):  # The first only fills the compile cache.
         endless = itertools.cycle(small + small[::-1])
-        source = write(folder / f"{seconds}.mp4", itertools.islice(endless, 24 * seconds))
-        output = folder / f"{seconds}-out.mp4"
-        rows.append([seconds, timed(*POPOUT, "crop", source, "-o", output, "--aspect", "9:16")[1]])
-    table(["seconds", "MB"], rows)
+        source = write(folder / f"{seconds}.mp4", itertools.islice(endless, seconds), 1)
+        crop = timed(*POPOUT, "crop", source, "-o", folder / f"a{seconds}.mp4", "--aspect", "9:16")
+        cutout = timed(*POPOUT, "cutout", source, "-o", folder / f"b{seconds}.mp4")
+        rows.append([seconds, crop[1], cutout[1]])
+    table(["seconds", "crop", "cutout"], rows[1:])
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, davis, shaken, speed, memory)
+    run_parts(__doc__, davis, staged, shaken, speed, memory)

@@ -43,3 +43,8 @@ def played(data, mode="RGBA"):
 
 def is_red(pixels):
     return pixels[..., 0].astype(int) - pixels[..., 1] > 90
+
+
+def redness(rgb):
+    """A method that finds every red thing, so that only the tracking is tested."""
+    return is_red(rgb).astype(np.float32)

@@ -11,6 +11,7 @@ from hypothesis.extra.numpy import arrays
 import popout
 from popout import video
 from popout.analysis import AnalysisOptions
+from popout.detectors.faces import Face
 from popout.image.read import Source
 from popout.image.write import Picture
 from popout.image.write_animation import encode_animation
@@ -19,7 +20,7 @@ from popout.video.cuts import CutDetector
 from popout.video.footage import AnimationFrame
 from popout.video.tracking import track
 from tests.scenes import disc, iou
-from tests.video.films import SIZE, backdrop, is_red, rolling
+from tests.video.films import SIZE, backdrop, redness, rolling
 
 
 @pytest.fixture
@@ -30,11 +31,6 @@ def film(tmp_path):
         return tmp_path / "film.png"
 
     return save
-
-
-def redness(rgb):
-    """A method that finds every red thing, so that only the tracking is tested."""
-    return is_red(rgb).astype(np.float32)
 
 
 def lefts(path, **options):
@@ -89,9 +85,9 @@ def test_a_jolt_or_a_flash_is_no_cut(samples):
     assert np.flatnonzero(starts).tolist() == [0, 12]
 
 
-def two_things(count, start=40):
+def two_things(count, start=40, centre=160):
     """A striped red disc that moves, and a plain one that does not."""
-    still, frames, movers = disc(SIZE, (160, 54), 18), [], []
+    still, frames, movers = disc(SIZE, (centre, 54), 18), [], []
     for x in range(start, start + 3 * count, 3):
         mover, frame = disc(SIZE, (x, 54), 20), backdrop().copy()
         stripes = 190 + 50 * np.sin((np.arange(SIZE[0]) - x) / 2) * np.ones((SIZE[1], 1))
@@ -111,6 +107,63 @@ def test_what_moves_is_the_subject(film):
 def test_a_crop_follows_what_moves_in_frames_larger_than_the_closer_look_takes(film):
     frames = [cv2.resize(frame, (576, 324)) for frame in two_things(8)[0]]
     assert all(box.left < 3 * 50 < box.right for box in video.crop_box(film(frames), aspect="9:16"))
+
+
+def panning(subject, still, count=10, pan=5):
+    """The camera pans past the red mask ``still``, and ``subject`` keeps its place in the frame."""
+    scene = backdrop(size=still.shape[::-1]).copy()
+    scene[still] = (220, 20, 20)
+    stripes = np.zeros((*subject.shape, 3), np.uint8)
+    stripes[..., 0] = 190 + 50 * np.sin(np.arange(SIZE[0]) / 1.5)
+    views = (scene[:, x : x + SIZE[0]] for x in range(0, pan * count, pan))
+    return [np.where(subject[..., None], stripes, view) for view in views]
+
+
+LARGE_AND_STILL = disc((260, 108), (175, 54), 42)
+
+
+def test_what_the_camera_follows_is_the_subject_however_small(film):
+    subject = disc(SIZE, (65, 54), 10)
+    path = film(panning(subject, LARGE_AND_STILL))
+    assert min(iou(mask, subject) for mask in video.mask(path, method=redness)) > 0.7
+    assert all(left < 55 and left + 61 > 75 for left in lefts(path))
+
+
+def test_what_the_camera_follows_is_the_subject_even_if_the_method_misses_it(film):
+    subject = disc(SIZE, (65, 54), 14)
+    frames = panning(subject, LARGE_AND_STILL)
+    for frame in frames:
+        frame[subject] = frame[subject][:, ::-1]
+    assert min(iou(mask, subject) for mask in video.mask(film(frames), method=redness)) > 0.6
+
+
+def test_a_logo_over_a_pan_is_not_followed(film):
+    frames = panning(disc(SIZE, (16, 14), 10), LARGE_AND_STILL)
+    for number, mask in enumerate(video.mask(film(frames), method=redness)):
+        assert iou(mask, LARGE_AND_STILL[:, 5 * number :][:, : SIZE[0]]) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("face", "speaks"), [((116, 40, 134, 60), True), ((118, 48, 123, 54), False)]
+)
+def test_a_close_face_outranks_what_passes_but_a_far_one_does_not(film, monkeypatch, face, speaks):
+    monkeypatch.setattr(popout.Analysis, "faces", [Face(popout.Box(*face), 0.9)])
+    frames, _, still = two_things(8, centre=125)
+    assert [mask[still].mean() > 0.5 for mask in video.mask(film(frames), method=redness)] == [
+        speaks
+    ] * 8
+
+
+def test_a_method_that_keeps_changing_its_mind_gives_one_mask(film):
+    frame = two_things(1)[0][0]
+    minds = iter(np.tile([1, 1, 1, 0, 0, 0, 0, 0, 1, 1], 5))
+
+    def fickle(rgb):
+        return redness(rgb) * np.maximum(np.arange(SIZE[0]) < 100, next(minds), dtype=np.float32)
+
+    frames = (AnimationFrame(number / 25, Source(frame), 40) for number in range(50))
+    tracked = track(frames, SIZE, AnalysisOptions(method=fickle))
+    assert len({bool(steady.segmentation.inside[54, 160]) for _, steady in tracked}) == 1
 
 
 def test_a_hint_on_the_first_frame_follows_its_thing(film):

@@ -6,16 +6,18 @@ import cv2
 import numpy as np
 
 from popout._threads import one_blas_thread
-from popout._types import Array, Bools, Box, Map
+from popout._types import Array, Bools, Box, Map, Pixels
 from popout.analysis import Analysis, AnalysisOptions, detect
 from popout.detectors import Detector
 from popout.detectors.superpixel_graph import SuperpixelGraph
 from popout.graph import Graph, Ranker, distances
 from popout.image.read import Source
-from popout.image.resample import resize, size_of
+from popout.image.resample import fit_area, resize, size_of
 
 _ROOM, _LEAST_ROOM = 0.25, 12
 """Around a closer look: a share of the thing's longer side, and pixels of the working copy."""
+_DEFOCUS = 2.0
+"""The σ of its blur, in fortieths of its side."""
 _FEATURES, _SCORE = 0.2, 0.25
 """The differences in the network's features and in the map that weaken an edge to 1/e."""
 
@@ -37,19 +39,32 @@ def overlap(first: Map, second: Map) -> float:
     return float(np.minimum(first, second).sum() / (np.maximum(first, second).sum() + 1e-6))
 
 
-def closer_look(analysis: Analysis, thing: Bools, method: Detector) -> tuple[Map, Box]:
+def closer_look(
+    analysis: Analysis, thing: Bools, method: Detector, focus: Map | None = None
+) -> tuple[Map, Box]:
     """A method's map of only the surroundings of ``thing``, 0 elsewhere, and their box.
 
-    There the thing has no rivals, and the network sees it larger.
+    There the thing has no rivals, and the network sees it larger. Where ``focus`` is 0 the picture
+    is blurred, so that what stands right behind the thing passes for background.
     """
     left, top, width, height = cv2.boundingRect(thing.view(np.uint8))
     room = _LEAST_ROOM + int(_ROOM * max(width, height))
     box = Box(max(0, left - room), max(0, top - room), left + width + room, top + height + room)
-    options = AnalysisOptions(method=method)
     seen = np.zeros(thing.shape, np.float32)
     part = analysis.working[box.window]
+    if focus is not None and (sharp := focus[box.window].copy()).min() < 1:
+        part = cv2.blendLinear(part, _blurred(part, 1.001 - sharp), sharp, 1 - sharp)
+    options = AnalysisOptions(method=method)
     seen[box.window] = resize(chances(detect(Source(part), options)), size_of(part))
     return seen, box
+
+
+def _blurred(rgb: Pixels, weights: Map) -> Pixels:
+    """Far out of focus, with no glow from where ``weights`` are 0."""
+    planes = [plane * weights for plane in cv2.split(rgb)]
+    small = resize(cv2.merge([*planes, weights]), fit_area(size_of(rgb), 40 * 40))
+    sums = cv2.GaussianBlur(small, (0, 0), _DEFOCUS)
+    return cv2.resize(cv2.convertScaleAbs(sums[..., :3] / sums[..., 3:]), size_of(rgb))
 
 
 def support(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple
 
 from popout._types import Pixels, Size
@@ -11,8 +11,12 @@ from popout.analysis.working import WorkingCopy, working_copy
 from popout.image.read import Source
 from popout.image.resample import fit_area
 from popout.video import cuts
+from popout.video.ahead import read_ahead
 from popout.video.flow import Flow, small_copy
 from popout.video.footage import Frame, Thumbnail
+
+_AHEAD = 8
+"""Looks that may wait. Averaging takes them in bursts, and decoding should not pause for that."""
 
 
 @dataclasses.dataclass(eq=False)
@@ -28,8 +32,8 @@ class Look:
     """To the look before; None at the start of a shot."""
     forth: Flow | None = None
     """To the next look; None at the end of a shot."""
-    adjacent: list[Flow] = dataclasses.field(default_factory=list)
-    """To the very next frames, before or after. Over longer spans flow loses what is fast."""
+    steps: list[tuple[Flow, float]] = dataclasses.field(default_factory=list)
+    """To the very next frames, with the seconds to each. Over more, flow loses what is fast."""
     singled_out: bool = False
     """Whether hints or motion have told its subject from everyone else."""
 
@@ -44,7 +48,12 @@ class _Choice(NamedTuple):
 
 def looks(frames: Iterable[Frame], size: Size, area: int, interval: float = 0) -> Iterator[Look]:
     """Look at a frame every ``interval`` seconds, and at the first and the last of each shot."""
+    return read_ahead(_looks(frames, size, area, interval), _AHEAD)
 
+
+def _looks(
+    frames: Iterable[Frame], size: Size, area: int, interval: float
+) -> Generator[Look, None, None]:
     def shrunk(frame: Frame) -> tuple[Source, WorkingCopy]:
         reduced = frame.reduced(fit_area(size, area))
         return reduced, working_copy(reduced, area)
@@ -58,10 +67,13 @@ def looks(frames: Iterable[Frame], size: Size, area: int, interval: float = 0) -
                 look.back = Flow(look.small, held.small, rough=passed is not None)
                 held.forth = Flow(held.small, look.small, rough=passed is not None)
                 if passed:
-                    look.adjacent.append(Flow(look.small, small_copy(shrunk(passed)[1].rgb)))
+                    step = Flow(look.small, small_copy(shrunk(passed)[1].rgb))
+                    look.steps.append((step, passed.time - look.time))
+                    if held.back is None:  # It has no frame before it.
+                        held.steps.append((held.forth, look.time - held.time))
                 else:
-                    look.adjacent.append(look.back)
-                    held.adjacent.append(held.forth)
+                    look.steps.append((look.back, held.time - look.time))
+                    held.steps.append((held.forth, look.time - held.time))
             yield held
         held = look
     if held is not None:

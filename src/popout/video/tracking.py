@@ -17,12 +17,13 @@ from popout.video.averaging import Valued, averaged
 from popout.video.evidence import chances
 from popout.video.following import Follower
 from popout.video.footage import Frame
+from popout.video.hysteresis import resolute
 from popout.video.looks import Look, looks
-from popout.video.motion import movement
+from popout.video.motion import Motion, movement
 from popout.video.movers import with_motion
 
-_MEMORY = 0.3
-"""Seconds over which evidence and maps are averaged."""
+_EVIDENCE_MEMORY, _MAP_MEMORY = 0.3, 0.8
+"""The seconds over which each is averaged."""
 
 
 def track(
@@ -50,9 +51,12 @@ def steadied(
 ) -> Iterator[tuple[Look, Analysis]]:
     """Detect, weigh hints or else motion with a ``closer`` look, and average over time."""
     plain = dataclasses.replace(options, hints=())
-    evidence = averaged((_evidence(look, _analysis(look, plain)) for look in seen), _MEMORY)
-    for look, values, alone in averaged(_decided(evidence, options, closer), _MEMORY):
-        found = values[alone.content.window].clip(0, 1)
+    evidence = averaged(
+        (_evidence(look, _analysis(look, plain)) for look in seen), _EVIDENCE_MEMORY
+    )
+    maps = averaged(_decided(evidence, options, closer), _MAP_MEMORY)
+    for look, values, alone in resolute(maps):
+        found = values[alone.content.window]
         detection = dataclasses.replace(alone.detection, map=found, probability=True, settled=True)
         findings = dataclasses.replace(alone.findings, detection=detection)
         steady = Analysis(look.source, plain, findings)
@@ -66,9 +70,9 @@ def _analysis(look: Look, options: AnalysisOptions) -> Analysis:
 
 
 def _evidence(look: Look, alone: Analysis) -> Valued[Analysis]:
-    """Two small planes: what moves, and what the method finds."""
+    """Small planes: the motion, and what the method finds."""
     found = resize(chances(alone), size_of(look.small))
-    return Valued(look, cv2.merge([movement(look, found), found]), alone)
+    return Valued(look, cv2.merge([*movement(look, found), found]), alone)
 
 
 def _decided(
@@ -86,7 +90,7 @@ def _decided(
         elif options.prior is not None or options.refine:  # The user has said what matters.
             follower, values = None, chances(alone)
         else:
-            moving, lasting = cv2.split(planes)
-            follower, (values, trust) = None, with_motion(alone, moving, lasting, closer)
+            *motion, lasting = cv2.split(planes)
+            follower, (values, trust) = None, with_motion(alone, Motion(*motion), lasting, closer)
         look.singled_out = follower is not None or trust > 0.5
         yield Valued(look, values, alone)
