@@ -15,7 +15,7 @@ from popout.cli import main
 from popout.image.cicp import USUAL_PEAK, Colours
 from tests.scenes import encoded, iou
 from tests.video import clips
-from tests.video.films import animation, played, rolling
+from tests.video.films import animation, is_red, played, redness, rolling
 
 FRAMES, MASKS = rolling(range(60, 84, 4))
 TIMES = [0, 40, 50, 200, 240, 500]
@@ -54,6 +54,48 @@ def test_sound_that_the_container_does_not_take_is_encoded(tmp_path, name, sound
     source = clips.write(tmp_path / name, FRAMES, TIMES, sound=sound)
     video.save("crop", source, tmp_path / "out.mp4", **WHOLE)
     assert clips.beep(tmp_path / "out.mp4") == pytest.approx((0.2, 0.54), abs=0.02)
+
+
+def test_a_clip_that_starts_late_gives_one_that_starts_at_once(clip):
+    late, output = clip.with_name("late.mkv"), clip.with_name("out.mp4")
+    with (
+        av.open(str(clip)) as source,
+        av.open(str(late), "w", options={"output_ts_offset": "90"}) as made,
+    ):
+        streams = [made.add_stream_from_template(stream) for stream in source.streams]
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = streams[packet.stream.index]
+                made.mux(packet)
+    video.save("crop", late, output, **WHOLE)
+    with av.open(str(late)) as given, av.open(str(output)) as result:
+        assert next(given.decode(video=0)).time >= 90 > 0.1 > next(result.decode(video=0)).time
+    assert clips.beep(output) == pytest.approx(clips.beep(late), abs=0.005)
+
+
+@pytest.mark.parametrize("background", ["blue", None])
+def test_a_padded_crop_holds_all_of_a_wide_subject(tmp_path, background):
+    frames, masks = rolling(range(80, 104, 4), radius=45)
+    clip, output = clips.write(tmp_path / "in.mp4", frames), tmp_path / "out.mp4"
+    options = {"aspect": "9:16", "fit": "pad", "background": background, "method": redness}
+    video.save("crop", clip, output, **options)
+    boxes = video.crop_box(clip, **options)
+    for frame, box, mask in zip(clips.read(output)[0], boxes, masks, strict=True):
+        assert frame.shape[1::-1] == box.size and box.top < -20
+        assert is_red(frame[-box.top :][: len(mask)]).sum() == pytest.approx(mask.sum(), rel=0.04)
+        assert (error(frame[:15], (0, 0, 255)) < 8) == (background == "blue")
+
+
+@pytest.mark.parametrize(
+    ("action", "options"), [("crop", {"aspect": "9:16"}), ("cutout", {"trim": True})]
+)
+def test_a_size_that_was_not_asked_for_plays_anywhere(tmp_path, action, options):
+    (tmp_path / "in.gif").write_bytes(animation(FRAMES[:2]))
+    options = options | {"saliency": MASKS[0]}
+    shape = next(getattr(video, action)(tmp_path / "in.gif", **options)).shape
+    video.save(action, tmp_path / "in.gif", tmp_path / "out.mp4", **options)
+    with av.open(str(tmp_path / "out.mp4")) as result:
+        assert shape[1] % 2 and next(result.decode(video=0)).format.name == "yuv420p"
 
 
 def test_any_size_is_exact(clip):

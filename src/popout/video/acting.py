@@ -13,6 +13,9 @@ import numpy as np
 
 from popout._types import Box, Size
 from popout.actions import Action, Carve, Crop, Cutout, Data
+from popout.actions.backgrounds import Background
+from popout.actions.base import check_size
+from popout.actions.canvas import render
 from popout.actions.carve import Progress
 from popout.actions.crop import CropBox, CropBoxes
 from popout.analysis import Analysis, AnalysisOptions, detect
@@ -30,6 +33,9 @@ class Cut(NamedTuple):
 
     box: Box
     size: Size
+    on_canvas: bool = False
+    """Whether ``background`` may show, around the frame or through it."""
+    background: Background | None = None
 
 
 Result = Picture | Cut | Data
@@ -45,10 +51,6 @@ class Performance:
         options: AnalysisOptions,
         progress: Progress | None = None,
     ) -> None:
-        if isinstance(action, Crop) and action.pads:
-            if action.fit:
-                raise OptionError("fit: only a still photo can be padded")
-            action = action.replace(fit="crop")
         if action.numbered:
             raise OptionError("each: only a still photo can be taken apart")
         action.check_sizes(footage.size, options.max_pixels)
@@ -63,18 +65,24 @@ class Performance:
         """The mean over the frames that were analysed so far."""
         return float(np.mean(self._confidences))
 
-    def results(self, which: int = 0) -> Iterator[tuple[Frame, Result]]:
-        """Each frame with its result, for the action's label of this index."""
+    def results(self, which: int = 0, even: bool = False) -> Iterator[tuple[Frame, Result]]:
+        """Each frame with its result, for the action's label of this index.
+
+        With ``even``, a size that is ours to choose has even sides, as players want of a clip.
+        """
         action = self.action
         if isinstance(action, Crop):
-            for frame, crops in zip(self._counted(), self._boxes(action), strict=True):
-                yield frame, Cut(crops[which].box, crops[which].size)
+            canvas = action.pads or action.background is not None, action.background
+            for crops, frame in zip(self._boxes(action, even), self._counted(), strict=True):
+                check_size("aspect", crops[which].size, self._options.max_pixels)
+                yield frame, Cut(crops[which].box, crops[which].size, *canvas)
         elif isinstance(action, Carve):
             yield from self._carved(action)
         elif isinstance(action, Cutout) and action.trims:
             subject = self._subject_bounds()
             for frame, analysis in self.analyses():
-                yield frame, action.result(analysis, subject)
+                cut = action.result(analysis, subject)
+                yield frame, _evened(cut) if even and not action.size else cut
         else:
             for frame, analysis in self.analyses():
                 yield frame, action.results(analysis)[which]
@@ -103,26 +111,37 @@ class Performance:
             self.empty &= analysis.empty
             yield look, analysis
 
-    def _counted(self, times: array.array[float] | None = None) -> Iterator[Frame]:
-        total = self.footage.count and self.footage.count * self._passes
+    def _counted(self) -> Iterator[Frame]:
         for frame in self.footage:
+            self._advance(1)
+            yield frame
+
+    def _advance(self, frames: int) -> None:
+        total = self.footage.count and self.footage.count * self._passes
+        for _ in range(frames):
             self._read += 1
             self._report(self._read, total and max(total, self._read))
-            if times is not None:
-                times.append(frame.time)
-            yield frame
 
     @functools.cached_property
     def _survey(self) -> tuple[list[reframing.View], array.array[float]]:
         """A crop's first pass: its views, and every frame's time."""
         assert isinstance(self.action, Crop)
-        times = array.array("d")
-        tracked = self._tracked(self._counted(times), reframing.INTERVAL)
-        return [reframing.view(self.action, *seen) for seen in tracked], times
+        views, times = list[reframing.View](), array.array("d")
 
-    def _boxes(self, crop: Crop) -> Iterator[list[CropBox]]:
+        def timed() -> Iterator[Frame]:
+            for frame in self.footage.rough():
+                times.append(frame.time)
+                yield frame
+
+        for look, analysis in self._tracked(timed(), reframing.INTERVAL):
+            self._advance(look.number - views[-1].number if views else 1)
+            views.append(reframing.view(self.action, look, analysis))
+        return views, times
+
+    def _boxes(self, crop: Crop, even: bool = False) -> Iterator[list[CropBox]]:
         (views, times), footage = self._survey, self.footage
-        return reframing.boxes(crop, views, np.array(times), footage.size, footage.step)
+        step = 2 if even else footage.step
+        return reframing.boxes(crop, views, np.array(times), footage.size, step)
 
     def _subject_bounds(self) -> Box:
         """The box around all that the subject ever covers."""
@@ -152,7 +171,19 @@ class Performance:
             yield frame, Picture(pixels, source.profile, source.credit)
 
 
+def _evened(cut: Picture) -> Picture:
+    width, height = size_of(cut.pixels)
+    pixels = cv2.copyMakeBorder(cut.pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+    return dataclasses.replace(cut, pixels=pixels)
+
+
 def picture(frame: Frame, result: Result) -> Picture:
     """A result that is no data, as a picture."""
     assert not isinstance(result, Data)
-    return frame.cropped(*result) if isinstance(result, Cut) else result
+    if not isinstance(result, Cut):
+        return result
+    if not result.on_canvas:
+        return frame.cropped(result.box, result.size)
+    source = frame.whole()
+    blank = detect(source, AnalysisOptions(saliency=np.zeros(source.size[::-1], np.float32)))
+    return blank.picture(render(blank, result.box, result.size, result.background))

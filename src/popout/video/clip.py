@@ -19,6 +19,8 @@ from popout.video.decoded import ClipFrame, Converter, Turn
 
 _WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 """FFmpeg's own decoders for these leave alpha out."""
+_LARGE = 900_000
+"""From this many pixels, the edges of a codec's blocks are lost in a working copy."""
 _SLACK = 1.1
 """Decoders count the padding of their rows against a limit on pixels."""
 
@@ -30,6 +32,8 @@ class Clip:
     ----------
     rate, tick, start
         The usual frames a second; and in seconds, the unit of its clock and its first frame's time.
+    origin
+        When its picture or sound begins, if that is after 0, as in a piece of a broadcast.
     """
 
     plays, step = 0, 2
@@ -45,6 +49,7 @@ class Clip:
             self.rate = _fraction(stream.guessed_rate or stream.average_rate or 25)
             self.tick, shape = _fraction(stream.time_base), float(stream.sample_aspect_ratio or 1)
             seconds = (container.duration or 0) / av.time_base
+            self.origin = max(0, container.start_time or 0) / av.time_base
             self.count = stream.frames or round(seconds * float(stream.average_rate or 0)) or None
             self._check_count(self.count or 0)
             self._check_size(stream.codec_context.width, stream.codec_context.height, shape)
@@ -69,9 +74,16 @@ class Clip:
             raise ImageError(f"{self.name}: {cause(error)}") from error
 
     def __iter__(self) -> Iterator[ClipFrame]:
+        return self._frames()
+
+    def rough(self) -> Iterator[ClipFrame]:
+        large = self.size[0] * self.size[1] > _LARGE
+        return self._frames(skip_loop_filter="all" if large else "default")
+
+    def _frames(self, **options: str) -> Iterator[ClipFrame]:
         converter, held = Converter(self.name, self.size, self._turn), None
         with self.reading(), self.open() as container:
-            for count, frame in enumerate(self._decode(container), 1):
+            for count, frame in enumerate(self._decode(container, **options), 1):
                 self._check_count(count)
                 time = 0 if frame.pts is None else float(frame.pts * self.tick) - self.start
                 if held:
@@ -89,7 +101,7 @@ class Clip:
                 return stream
         raise ImageError(f"{self.name}: the file has no video that can be decoded")
 
-    def _decode(self, container: InputContainer) -> Iterator[av.VideoFrame]:
+    def _decode(self, container: InputContainer, **options: str) -> Iterator[av.VideoFrame]:
         stream = self._stream(container)
         decoder: Any = stream.codec_context
         tags = {key.lower(): value for key, value in stream.metadata.items()}
@@ -99,7 +111,7 @@ class Clip:
                 setattr(decoder, tag, getattr(stream.codec_context, tag))
         most = min(int(_SLACK * self._max_pixels) + 100_000, 2**31 - 1)
         decoder.thread_type = "AUTO"
-        decoder.options = {"err_detect": "crccheck+explode", "max_pixels": str(most)}
+        decoder.options = {"err_detect": "crccheck+explode", "max_pixels": str(most), **options}
         for frame in itertools.chain.from_iterable(map(decoder.decode, container.demux(stream))):
             if frame.is_corrupt or frame.decode_error_flags:
                 raise ImageError(f"{self.name}: the clip is damaged: a frame cannot be decoded")

@@ -22,7 +22,7 @@ def write(done: Performance, which: int, format: str, quality: int | None, path:
         require("av", "video")
         from popout.video.write_clip import write_clip
 
-        write_clip(done.footage, done.results(which), path, format, quality)
+        write_clip(done.footage, done.results(which, even=True), path, format, quality)
     else:
         path.write_bytes(encode(done, which, format, quality))
 

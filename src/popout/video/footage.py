@@ -51,6 +51,9 @@ class Footage(Protocol):
 
     def __iter__(self) -> Iterator[Frame]: ...
 
+    def rough(self) -> Iterator[Frame]:
+        """The frames, perhaps sooner and with flaws that do not show in a working copy."""
+
 
 class AnimationFrame(NamedTuple):
     """A :class:`Frame` of an animation."""
@@ -86,6 +89,8 @@ class AnimationFootage:
         for source, duration in self._animation:
             yield AnimationFrame(time, source, duration)
             time += shown_for(duration)
+
+    rough = __iter__
 
 
 def shown_for(duration: float) -> float:

@@ -19,6 +19,8 @@ from popout.video.looks import Look
 INTERVAL = 0.25
 """Seconds between looks."""
 _PLACES = 129
+_MAIN = 0.3, 0.7
+"""Between these shares of the largest piece, a piece goes from a lesser one to a main one."""
 _CENTRING = 0.5
 """The most that being off the best box costs, which is from half the box's length on."""
 
@@ -46,10 +48,13 @@ def view(crop: Crop, look: Look, analysis: Analysis) -> View:
         at = np.linspace(0, len(sums) - 1, _PLACES)
         held[axis] = np.interp(at, np.arange(len(sums)), sums) / max(sums[-1], 1e-6)
     heads = framing.heads(analysis)
-    if look.singled_out:  # Then other people's faces do not draw the camera.
-        heads = [head for head in heads if subject[on_working(analysis, head.face).window].any()]
+    if look.singled_out:
+        heads = _own_heads(analysis, heads)
     best = crop.boxes(analysis)
-    costs = [[_costs(analysis, each.box.size, axis, heads) for axis in (0, 1)] for each in best]
+    if crop.avatar:  # Its face fixes its place.
+        costs = [[_pull(analysis, each.box, axis) for axis in (0, 1)] for each in best]
+    else:
+        costs = [[_costs(analysis, each.box, axis, heads) for axis in (0, 1)] for each in best]
     # With nothing to see, the camera waits.
     weight = 1 if held.any() or heads else 1e-4
     starts_shot = look.back is None
@@ -58,12 +63,31 @@ def view(crop: Crop, look: Look, analysis: Analysis) -> View:
     )
 
 
-def _costs(analysis: Analysis, size: Size, axis: int, heads: list[Head]) -> Array:
+def _own_heads(analysis: Analysis, heads: list[Head]) -> list[Head]:
+    """Those on the subject's main pieces. An onlooker's or a passer-by's draws no camera."""
+    pieces, ranks = analysis.segmentation.pieces, np.zeros(analysis.working.shape[:2])
+    masses = [piece.values.sum() for piece in pieces]
+    for piece, mass in zip(pieces, masses, strict=True):
+        ranks[piece.box.window][piece.values > 0] = np.interp(mass / max(masses), _MAIN, (0, 1))
+    ranked = ((head, ranks[on_working(analysis, head.face).window].max()) for head in heads)
+    return [head._replace(weight=head.weight * rank) for head, rank in ranked if rank]
+
+
+def _costs(analysis: Analysis, box: Box, axis: int, heads: list[Head]) -> Array:
     """A photo's framing score, with a pull to its best place that keeps the camera from lagging."""
+    size = min(box.size[0], analysis.size[0]), min(box.size[1], analysis.size[1])
     scores, length = framing.position_scores(analysis, size, axis, heads), size[axis]
     starts = np.linspace(0, analysis.size[axis], _PLACES) - length / 2
-    astray = np.minimum(np.abs(starts - scores.argmax()) / (length / 2), 1) ** 2
-    return scores.max() - np.interp(starts, np.arange(len(scores)), scores) + _CENTRING * astray
+    best = int(scores.argmax())
+    worse = scores[best] - np.interp(starts, np.arange(len(scores)), scores)
+    return worse + _pull(analysis, Box(best, best, best + length, best + length), axis)
+
+
+def _pull(analysis: Analysis, box: Box, axis: int) -> Array:
+    """What it costs to be centred on each place, and not where ``box`` is."""
+    half = box.size[axis] / 2
+    away = np.linspace(0, analysis.size[axis], _PLACES) - box[axis] - half
+    return _CENTRING * np.minimum(np.abs(away) / half, 1) ** 2
 
 
 def boxes(
@@ -85,15 +109,22 @@ def _track(
     keep: Box | None,
 ) -> Iterator[CropBox]:
     # With zoom the sizes differ. Nearly the largest is taken, which a stray look cannot spoil.
+    # Padding is there to cut nothing, so it takes the largest.
     telling = [each for each in views if each.held.any()] or views
     by_size = sorted((each.best[which] for each in telling), key=lambda best: best.box.size)
-    widest = by_size[round(0.9 * (len(by_size) - 1))]
+    widest = by_size[-1 if crop.fit == "pad" else round(0.9 * (len(by_size) - 1))]
     resized = list(crop.targets(frame).values())[which][1] is not None
-    width, height = (n if resized else n - n % step or n for n in widest.box.size)
+    width, height = (
+        n if resized else n + -n % step if crop.pads else n - n % step or n for n in widest.box.size
+    )
     starts = np.zeros((2, len(times)), int)
     for shot, (axis, length) in itertools.product(_shots(views), enumerate((width, height))):
         low, high = 0, frame[axis] - length
-        if keep and min(keep.size):
+        if crop.avatar and crop.pads:
+            low, high = -(length // 2), frame[axis] - length // 2
+        elif high < 0:
+            low = high = high // 2
+        elif keep and min(keep.size):
             high = min(high, keep[axis])
             low = min(high, max(low, keep[axis + 2] - length))
         places = np.linspace(low, high, _PLACES)

@@ -19,10 +19,12 @@ _RATE, _BITS_PER_CHANNEL = 48_000, 80_000
 
 
 class Soundtracks:
-    """Every audio stream of ``source``, added to ``output``."""
+    """Every audio stream of ``source``, added to ``output`` with ``origin`` as its time 0."""
 
-    def __init__(self, source: InputContainer, output: OutputContainer, muxer: str) -> None:
-        self._output, self._time = output, -math.inf
+    def __init__(
+        self, source: InputContainer, output: OutputContainer, muxer: str, origin: float
+    ) -> None:
+        self._origin, self._time = origin, -math.inf
         self._streams: dict[int, av.AudioStream] = {}
         self._encoded: set[int] = set()
         # A phone's spatial track has no decoder, and comes beside a plain one.
@@ -44,6 +46,9 @@ class Soundtracks:
             assert packet.stream is not None
             made = self._streams[packet.stream.index]
             if packet.pts is not None:
+                early = round(self._origin / packet.time_base)
+                packet.pts -= early
+                packet.dts = None if packet.dts is None else packet.dts - early
                 self._time = packet.pts * float(packet.time_base)
             if packet.stream.index in self._encoded:
                 for frame in packet.decode():

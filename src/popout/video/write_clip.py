@@ -77,7 +77,7 @@ def write_clip(
         sound = None
         if isinstance(footage, Clip):
             source = stack.enter_context(footage.open())
-            sound = Soundtracks(source, output, muxer)
+            sound = Soundtracks(source, output, muxer, footage.origin)
             output.metadata.update(
                 {k: v for k, v in source.metadata.items() if k.lower() in _CREDIT}
             )
@@ -109,7 +109,7 @@ class _Track:
     ) -> None:
         clip = footage if isinstance(footage, Clip) else None
         rate, self._tick = (clip.rate, clip.tick) if clip else (Fraction(25), Fraction(1, 1000))
-        self.start, self._exact = clip.start if clip else 0.0, clip is not None
+        self.start, self._exact = clip.start - clip.origin if clip else 0.0, clip is not None
         codec, pixels, options = encoding(muxer, first.format.name, size, quality)
         stream = output.add_stream(codec, rate, options)
         assert isinstance(stream, av.VideoStream)
@@ -165,6 +165,7 @@ def _unencoded(frame: Frame, result: Result, muxer: str) -> tuple[av.VideoFrame,
     """A result as FFmpeg takes it, and the size to store it at."""
     if (
         isinstance(result, Cut)
+        and not result.on_canvas
         and isinstance(frame, ClipFrame)
         and (planes := frame.cropped_planes(result.box))
     ):
