@@ -20,7 +20,7 @@ from popout.image.resample import size_of
 from popout.regions import Band
 
 # These were tuned on the validation part of DUTS-TR.
-_COLOUR, _FEATURES, _PRIOR = 3.5, 0.15, 0.15
+_COLOUR, _FEATURES, _PRIOR = 2.2, 0.15, 0.13
 """The differences in colour, the network's features and the prior that weaken an edge to 1/e."""
 _STRICTNESS = 96
 """Only very sure superpixels are queries, so that ranking gives a second opinion on the rest."""
