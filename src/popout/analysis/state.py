@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
 from popout import matting
@@ -97,10 +98,12 @@ class Analysis:
     def saliency(self) -> Map:
         """The map at the photo's full size, made anew each time."""
         best = self.finest_map
-        full = best.copy() if size_of(best) == self.size else resize(best, self.size)
+        full = resize(best, self.size)
+        # Rounding can pass 1. The result is a copy, unless resizing has made one.
+        full = cv2.threshold(full, 1, 1, cv2.THRESH_TRUNC, None if full is best else full)[1]
         if self.findings.working.opacity is not None:
             full[self.source.pixels()[..., 3] == 0] = 0
-        return np.minimum(full, 1, out=full)
+        return full
 
     @property
     def stages(self) -> dict[str, Map]:
@@ -207,10 +210,13 @@ class Analysis:
 
     def _placed(self, values: Map) -> Map:
         """Widen a map of ``content`` to the whole working copy, with 0 where it is transparent."""
-        placed = np.zeros(self.working.shape[:2], np.float32)
-        placed[self.content.window] = values
+        if values.shape == self.working.shape[:2]:
+            placed = np.ascontiguousarray(values, np.float32).view()
+        else:
+            placed = np.zeros(self.working.shape[:2], np.float32)
+            placed[self.content.window] = values
         if self.findings.working.opacity is not None:
-            placed *= self.findings.working.opacity
+            placed = placed * self.findings.working.opacity
         placed.flags.writeable = False
         return placed
 

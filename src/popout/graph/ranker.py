@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
 
+from popout._jit import kernel
 from popout._threads import one_blas_thread
 from popout._types import Bools, Floats, Ints
 from popout.graph.banded import BandFactor
 
 _MARGIN = 1e-5
 """Added to the diagonal, relative to it, so that rounding cannot make the matrix singular."""
+_FEW = 3
+"""Up to this many queries are quicker to solve for one at a time."""
+_BLOCK = 48
 
 
 class Graph(NamedTuple):
@@ -26,15 +31,28 @@ class Graph(NamedTuple):
 
     def degrees(self) -> Floats:
         """The sum of the weights at each node; tiny rather than 0 at a node without edges."""
-        first, second = (np.bincount(ends, self.weights, self.count) for ends in self.edges.T)
-        return (first + second + 1e-12).astype(np.float32)
+        sums = np.full(self.count, 1e-12)
+        _add_weights(self.edges, self.weights, sums)
+        return sums.astype(np.float32)
 
     def matrix(self, diagonal: Floats, alpha: float) -> Floats:
         """The lower triangle of diag(``diagonal``) − αW, laid out for LAPACK."""
-        cells = np.zeros(self.count**2, np.float32)
-        cells[:: self.count + 1] = diagonal
-        cells[self.edges[:, 0] * np.intp(self.count) + self.edges[:, 1]] = -alpha * self.weights
-        return cells.reshape(self.count, self.count).T
+        cells = np.diag(diagonal.astype(np.float32))
+        _set_weights(self.edges, -alpha * self.weights, cells)
+        return cells.T
+
+
+@kernel
+def _add_weights(edges: Ints, weights: Floats, sums: Floats) -> None:
+    for k in range(len(edges)):
+        sums[edges[k, 0]] += weights[k]
+        sums[edges[k, 1]] += weights[k]
+
+
+@kernel
+def _set_weights(edges: Ints, weights: Floats, cells: Floats) -> None:
+    for k in range(len(edges)):
+        cells[edges[k, 0], edges[k, 1]] = weights[k]
 
 
 class Ranker:
@@ -89,24 +107,32 @@ class _DenseFactor:
     """Cholesky's factor of a matrix whose lower triangle is given, and is overwritten."""
 
     def __init__(self, matrix: Floats) -> None:
-        with _lapack() as lapack:
-            self._lower = lapack.spotrf(matrix, 1, 0, 1)[0]
+        with _linalg() as linalg:
+            self._lower = linalg.lapack.spotrf(matrix, 1, 0, 1)[0]
 
     def solve(self, y: Floats) -> Floats:
-        with _lapack() as lapack:
-            return lapack.spotrs(self._lower, y, 1)[0]
+        with _linalg() as linalg:
+            if y.shape[1] > _FEW:
+                return linalg.lapack.spotrs(self._lower, y, 1)[0]
+            solve = functools.partial(linalg.blas.strsv, self._lower, lower=1)
+            return np.array([solve(solve(column), trans=1) for column in y.T]).T
 
     def inverse_diagonal(self, first: int) -> Floats:
         """The diagonal of the matrix's inverse, from this row on."""
-        with _lapack() as lapack:
-            inverse = lapack.strtri(self._lower[first:, first:].copy("F"), 1, overwrite_c=1)[0]
+        lower = self._lower[first:, first:]
+        inverse = np.zeros(lower.shape, np.float32)
+        with _linalg() as linalg:  # As products of blocks, it is twice as fast as in one call.
+            for top in range(0, len(lower), _BLOCK):
+                rows = slice(top, top + _BLOCK)
+                own = inverse[rows, rows] = linalg.lapack.strtri(lower[rows, rows], 1)[0]
+                np.matmul(-own, lower[rows, :top] @ inverse[:top, :top], out=inverse[rows, :top])
         return np.einsum("ij,ij->j", inverse, inverse)
 
 
 @contextlib.contextmanager
-def _lapack() -> Iterator[ModuleType]:
-    """LAPACK on one thread. It is slow to import, and most graphs of ``guided`` do without."""
-    from scipy.linalg import lapack
+def _linalg() -> Iterator[ModuleType]:
+    """SciPy's, on one thread. It is slow to import, and narrow bands do without."""
+    from scipy import linalg
 
     with one_blas_thread:
-        yield lapack
+        yield linalg

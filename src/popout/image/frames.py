@@ -90,8 +90,11 @@ def inside_frame(rgb: Pixels) -> Box:
     """
     if min(rgb.shape[:2]) < _SMALLEST:
         return _inside(rgb, [0] * 4)
-    band, lines = min(_FRAME_BAND, min(rgb.shape[:2]) // 6), []
+    band, lines = min(_FRAME_BAND, min(rgb.shape[:2]) // 6), list[int]()
     for side in _from_each_side(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)):
+        if lines == [0, 0, 0]:  # One side alone makes no frame.
+            lines.append(0)
+            break
         edges = cv2.Canny(np.ascontiguousarray(side[: band + 1]), 40, 100)
         # Noise tips a sharp step to one line or the next; texture has edges, but short ones.
         edges = cv2.erode(edges[:-1] | edges[1:], np.ones((1, 9), np.uint8))

@@ -50,7 +50,7 @@ def stretch(values: Array) -> Map:
     low, high = float(values.min()), float(values.max())
     if high - low <= 1e-6 * max(abs(low), abs(high)):
         return np.zeros(values.shape, np.float32)
-    return np.minimum((values - low) / (high - low), 1, dtype=np.float32)
+    return np.divide(values - low, high - low, dtype=np.float32)
 
 
 def to_bytes(values: Map) -> Pixels:

@@ -13,6 +13,8 @@ from popout.graph import Graph, Ranker
 
 _RESTART = 1e-3
 """c below. From 1e-2 to 1e-3 it moves no score by more than 0.001."""
+_PANEL = 12
+"""Columns reduced at once. LAPACK's usual 32 suit larger matrices."""
 
 
 def spectral_groups(graph: Graph, counts: Sequence[int]) -> list[Ints]:
@@ -35,7 +37,9 @@ def spectral_groups(graph: Graph, counts: Sequence[int]) -> list[Ints]:
 def _smallest_vectors(matrix: Floats, count: int) -> Floats:
     """The first eigenvectors as rows: LAPACK's ``syevd``, but transforming only those back."""
     space = 64 * (len(matrix) + 65)
-    reflectors, diagonal, beside, scales, _ = lapack.ssytrd(matrix, 1, space, overwrite_a=1)
+    reflectors, diagonal, beside, scales, _ = lapack.ssytrd(
+        matrix, 1, _PANEL * len(matrix), overwrite_a=1
+    )
     vectors = lapack.sstevd(diagonal, beside)[1][:, :count]
     vectors[1:] = lapack.sormqr("L", "N", reflectors[1:, :-1], scales, vectors[1:], space)[0]
     return vectors.T
@@ -43,7 +47,8 @@ def _smallest_vectors(matrix: Floats, count: int) -> Floats:
 
 def _assign(vectors: Floats) -> Ints:
     """Seed the groups by pivoted QR (Damle, Minden and Ying, 2019), which needs no random start."""
-    points = np.ascontiguousarray(vectors / np.maximum(np.linalg.norm(vectors, axis=0), 1e-20))
+    lengths = np.sqrt(np.einsum("ij,ij->j", vectors, vectors)).clip(min=1e-20)
+    points = np.divide(vectors, lengths, order="C")
     cosines = np.zeros_like(points)
     _seed(points, np.ones(points.shape[1], np.float32), np.empty_like(points), cosines)
     groups = cosines.argmax(axis=0)
