@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import popout
+from popout import _jit
 from tests.scenes import disc, scene
 
 KERNEL = "from popout._jit import kernel\n@kernel\ndef double(x):\n    return 2 * x\n"
@@ -15,6 +16,7 @@ def test_an_emptied_cache_file_heals(tmp_path, kind):
     (tmp_path / "kernels.py").write_text(KERNEL)
 
     def hits():
+        _jit._drop_empty_files.cache_clear()  # As in a new process.
         double = runpy.run_path(str(tmp_path / "kernels.py"), run_name="popout._cores")["double"]
         assert double(4) == 8
         return double.stats.cache_hits.total(), double.stats.cache_path

@@ -1,4 +1,4 @@
-"""The decorators for compiled kernels.
+"""The one decorator for compiled kernels.
 
 Numba's cache misses changes in other files, so a kernel's compiled helpers stay in its file.
 """
@@ -6,60 +6,39 @@ Numba's cache misses changes in other files, so a kernel's compiled helpers stay
 from __future__ import annotations
 
 import contextlib
+import functools
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
 import numba
-from numba.core import caching, event
-from numba.core.runtime import rtsys
+from numba.core import event
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use: serial, without the GIL, and cached on disk where that is writable."""
-    return _compiled(function, allocates=True)
-
-
-def lean_kernel(function: _Function) -> _Function:
-    """A :func:`kernel` that makes no array and returns none. It compiles and loads sooner."""
-    return _compiled(function, allocates=False)
-
-
-def _compiled(function: _Function, allocates: bool) -> _Function:
     reorder = {"contract", "reassoc", "nsz", "arcp"}  # Lets sums vectorise; infinity still works.
-    compiled = numba.njit(
-        nogil=True, error_model="numpy", fastmath=reorder, no_cfunc_wrapper=True, _nrt=allocates
-    )(function)
-    # Or it would read the metadata of every installed package, in search of extensions.
-    compiled._compilation_chain_init_hook = lambda: None
-    with contextlib.suppress(RuntimeError):  # No folder is writable.
-        compiled._cache = _Cache(function, allocates)  # What `enable_caching` does, with our class.
+    compiler = functools.partial(
+        numba.njit, function, nogil=True, error_model="numpy", fastmath=reorder
+    )
+    try:
+        compiled = compiler(cache=True)
+    except RuntimeError:  # No folder is writable.
+        return compiler()
+    _drop_empty_files(compiled.stats.cache_path)
     return compiled
 
 
-class _Cache(caching.FunctionCache):
-    """Loads without readying the compiler, and heals where a crash has left a file damaged."""
-
-    def __init__(self, function: Callable[..., object], allocates: bool) -> None:
-        super().__init__(function)
-        self._allocates = allocates
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            # Numba's own method first imports all that it can compile: a fifth of a short run.
-            if self._allocates:
-                rtsys.initialize(target_context)
-            return self._load_overload(sig, target_context)
-        except Exception:  # Unpickling can raise anything.
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(Exception):  # The kernel runs as well without a cache.
-            super().save_overload(sig, data)
+@functools.cache
+def _drop_empty_files(cache: str) -> None:
+    """A power cut can leave them, and Numba would then fail on them in every run."""
+    for file in Path(cache).glob("*.nb[ic]"):
+        with contextlib.suppress(OSError):
+            if not file.stat().st_size:
+                file.unlink()
 
 
 class _Announcer(event.Listener):

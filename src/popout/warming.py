@@ -26,6 +26,7 @@ def warm(chosen: Iterable[Method] | None = None) -> None:
     cv2.circle(photo, (64, 48), 24, (220, 40, 30), cv2.FILLED)
     for method in chosen:
         analysis = analyse(photo, method=method, include=[(64, 48), (40, 24, 88, 72)])
+        _ = analysis.regions
     for kind in ACTIONS.values():
         options: dict[str, Any] = {o.name: (120, 96) for o in kind.options() if o.name == "size"}
         kind(**options).results(analysis)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from popout._jit import lean_kernel
+from popout._jit import kernel
 from popout._types import Floats, Ints
 
 _RUN = 32
@@ -36,7 +36,7 @@ class BandFactor:
         return padded[:, : len(y)].T
 
 
-@lean_kernel
+@kernel
 def _factor(columns: Floats, band: int, sums: Floats) -> None:
     for j in range(_STEP, len(columns)):
         column, k = columns[j], 1
@@ -53,7 +53,7 @@ def _factor(columns: Floats, band: int, sums: Floats) -> None:
             column[i], sums[i] = (column[i] - sums[i]) * scale, 0
 
 
-@lean_kernel
+@kernel
 def _solve(columns: Floats, band: int, y: Floats) -> None:
     for j in range(len(columns)):
         y[j] = known = y[j] / columns[j, 0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from popout._jit import lean_kernel
+from popout._jit import kernel
 from popout._types import Floats, Ints
 
 _ONE = np.uint64(1)
@@ -49,7 +49,7 @@ def _listed(bits: Ints) -> Ints:
     return edges[: _list_bits(bits, edges)]
 
 
-@lean_kernel
+@kernel
 def _set_bits(pairs: Ints, bits: Ints) -> None:
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
@@ -57,7 +57,7 @@ def _set_bits(pairs: Ints, bits: Ints) -> None:
         bits[j, i >> 6] |= _ONE << np.uint64(i & 63)
 
 
-@lean_kernel
+@kernel
 def _spread(edges: Ints, near: Ints, far: Ints) -> None:
     for k in range(len(edges)):
         i, j = edges[k, 0], edges[k, 1]
@@ -66,7 +66,7 @@ def _spread(edges: Ints, near: Ints, far: Ints) -> None:
             far[j, word] |= near[i, word]
 
 
-@lean_kernel
+@kernel
 def _list_bits(bits: Ints, edges: Ints) -> int:
     found = 0
     for i in range(len(bits)):
@@ -81,7 +81,7 @@ def _list_bits(bits: Ints, edges: Ints) -> int:
     return found
 
 
-@lean_kernel
+@kernel
 def _lengths(features: Floats, edges: Ints, lengths: Floats) -> None:
     for k in range(len(edges)):
         i, j, total = edges[k, 0], edges[k, 1], np.float32(0)

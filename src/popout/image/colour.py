@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from popout._jit import lean_kernel
+from popout._jit import kernel
 from popout._types import Array, Pixels
 from popout.image.icc import srgb_light
 
@@ -21,7 +21,7 @@ def lab_planes(rgb: Pixels) -> Array:
     return planes
 
 
-@lean_kernel
+@kernel
 def _compand(t: np.float32) -> np.float32:
     # The cube root as a polynomial in the fourth root, because square roots vectorise.
     s = np.sqrt(np.sqrt(t))
@@ -31,7 +31,7 @@ def _compand(t: np.float32) -> np.float32:
     return root if t > _f32(0.008856) else _f32(7.787) * t + _f32(16 / 116)
 
 
-@lean_kernel
+@kernel
 def _lab(rows: Array, linear: Array, planes: Array) -> None:
     for y in range(planes.shape[1]):
         row, first, second, third = rows[y], planes[0, y], planes[1, y], planes[2, y]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from popout._jit import lean_kernel
+from popout._jit import kernel
 from popout._threads import lazy
 from popout._types import Bools, Floats, Ints, Numbers
 from popout.graph import edge_set
@@ -66,7 +66,7 @@ class Regions:
         return painted
 
 
-@lean_kernel
+@kernel
 def _find_runs(labels: Ints, starts: Ints) -> int:
     found, width = 0, labels.shape[1]
     for y in range(len(labels)):
@@ -79,7 +79,7 @@ def _find_runs(labels: Ints, starts: Ints) -> int:
     return found + 1
 
 
-@lean_kernel
+@kernel
 def _touching(labels: Ints, width: int, runs: Ints, pairs: Ints) -> int:
     # Where two regions meet, a run of one of them starts.
     found = 0
@@ -91,7 +91,7 @@ def _touching(labels: Ints, width: int, runs: Ints, pairs: Ints) -> int:
     return found
 
 
-@lean_kernel
+@kernel
 def _add_runs(labels: Ints, runs: Ints, planes: Numbers | Bools, sums: Floats) -> None:
     for run in range(len(runs) - 1):
         start, stop = np.uint32(runs[run]), np.uint32(runs[run + 1])
@@ -102,7 +102,7 @@ def _add_runs(labels: Ints, runs: Ints, planes: Numbers | Bools, sums: Floats) -
             sums[labels[start], c] += total
 
 
-@lean_kernel
+@kernel
 def _paint(labels: Ints, values: Numbers, painted: Floats) -> None:
     for at in range(len(labels)):
         painted[at] = values[np.uint32(labels[at])]

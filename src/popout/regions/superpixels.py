@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout._jit import lean_kernel
+from popout._jit import kernel
 from popout._types import Floats, Ints
 from popout.regions.partition import Regions
 
@@ -73,7 +73,7 @@ def slic(lab: Floats, count: int, compactness: float = 20.0) -> Regions:
         smallest = 2 * smallest + 1
 
 
-@lean_kernel
+@kernel
 def _assign(
     lab: Floats,
     xs: Floats,
@@ -120,7 +120,7 @@ def _assign(
             row[x] = np.int32(winner[x])
 
 
-@lean_kernel
+@kernel
 def _update(
     lab: Floats, xs: Floats, ys: Floats, labels: Ints, sums: Floats, centres: Floats
 ) -> None:
@@ -141,7 +141,7 @@ def _update(
 _START, _CLUSTER, _PARENT, _AREA, _ORIGIN = range(5)
 
 
-@lean_kernel
+@kernel
 def _root(runs: Ints, run: int) -> int:
     while runs[run, _PARENT] != run:
         runs[run, _PARENT] = runs[runs[run, _PARENT], _PARENT]
@@ -149,7 +149,7 @@ def _root(runs: Ints, run: int) -> int:
     return run
 
 
-@lean_kernel
+@kernel
 def _connect(flat: Ints, width: int, centres: Floats, smallest: int, runs: Ints) -> int:
     """Renumber by connected pieces. A small piece joins the likest one before it."""
     count = above = len(runs) * 0  # As a literal, 0 would compile `_root` once more.
