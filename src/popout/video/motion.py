@@ -7,8 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from popout._types import Floats, Map
+from popout._types import Bools, Floats, Map
 from popout.image.resample import magnitude
+from popout.video.evidence import ramp
 from popout.video.flow import Flow, difference
 from popout.video.looks import Look
 
@@ -18,6 +19,8 @@ _GAIN = 3.0
 """Levels by which flow must match better than the camera does, to count in full."""
 _NOISE = 0.3
 """Pixels by which flow errs even on a still scene."""
+_SLOW, _MARGIN = (0.15, 0.35), 4
+"""No scenery has this share of a mover's motion, or lies so many pixels from it."""
 
 
 class Motion(NamedTuple):
@@ -50,6 +53,15 @@ def movement(look: Look, saliency: Map) -> Motion:
     moving = np.min(sure, axis=0)
     weighted = (moving * np.mean(each, axis=0) for each in speeds)
     return Motion(moving, np.min(astray, axis=0), *weighted)
+
+
+def scenery(patch: Bools, motion: Motion) -> Map:
+    """1 on what is surely still; 0 on a mover's ``patch``, its plain parts and its slow limbs."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13))
+    closed = cv2.morphologyEx(patch.view(np.uint8), cv2.MORPH_CLOSE, disc)
+    away = cv2.distanceTransform(1 - closed, cv2.DIST_L2, 3)
+    still = 1 - ramp(motion.astray / motion.astray[patch].mean(), _SLOW)
+    return np.minimum(away / _MARGIN, still)
 
 
 def _against_camera(flow: Flow, seconds: float, saliency: Map) -> Motion | None:

@@ -15,7 +15,7 @@ from popout.detectors import Detector
 from popout.detectors.faces import SURE
 from popout.image.resample import resize, size_of
 from popout.video.evidence import chances, closer_look, overlap, ramp, support
-from popout.video.motion import Motion
+from popout.video.motion import Motion, scenery
 
 # Each pair is where something begins to count, and where it counts in full. A side is that of a
 # square as large as the frame.
@@ -42,8 +42,6 @@ _VOTE = 0.3
 """How far a pixel's own motion moves the map. It settles doubt, and overrules nothing sure."""
 _STILL = 0.08, 0.25
 """The support under which a thing is scenery, and over which it belongs to the mover."""
-_SLOW, _MARGIN = (0.15, 0.35), 4
-"""What stays in focus: this share of the mover's motion, and so many small pixels around it."""
 _CORE = 0.6, 0.95
 """Flow spills past an edge, so only this share of the mover's motion is surely on it."""
 
@@ -75,7 +73,7 @@ def with_motion(
         trust *= 1 - (1 - mover.followed) * _still_speaker(analysis, outline)
     if not trust or not (outline > 0.5).any():
         return first, 0
-    focus = resize(1 - np.float32(mover.whole) * _scenery(mover.patch, motion), size_of(first))
+    focus = resize(1 - np.float32(mover.whole) * scenery(mover.patch, motion), size_of(first))
     moves = focus * resize(np.minimum(motion.moving / mover.level, 1), size_of(first))
     closer, box = closer_look(analysis, outline > 0.5, method, focus)
     agreement = _ramp(overlap(closer, outline), _AGREEMENT)
@@ -135,15 +133,6 @@ def _still_speaker(analysis: Analysis, mover: Map) -> float:
             aside = abs((box.left + box.right) / 2 / analysis.size[0] - 0.5)
             most = max(most, _ramp(box.size[1] / side, _CLOSE) * (1 - _ramp(aside, _ASIDE)))
     return most
-
-
-def _scenery(patch: Bools, motion: Motion) -> Map:
-    """1 on what is surely still, and 0 on the mover with its plain parts and slow limbs."""
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13))
-    closed = cv2.morphologyEx(patch.view(np.uint8), cv2.MORPH_CLOSE, disc)
-    away = cv2.distanceTransform(1 - closed, cv2.DIST_L2, 3)
-    still = 1 - ramp(motion.astray / motion.astray[patch].mean(), _SLOW)
-    return np.minimum(away / _MARGIN, still)
 
 
 def _combined(first: Map, closer: Map, box: Box, moves: Map) -> Map:

@@ -80,17 +80,17 @@ def _decided(
 ) -> Iterator[Valued[Analysis]]:
     follower = None
     for look, planes, alone in evidence:
-        trust = 0.0
+        *moves, lasting = cv2.split(planes)
+        motion, trust = Motion(*moves), 0.0
         if look.number == 0 and options.hints:
             hinted = Analysis(look.source, options, alone.findings)
             follower, values = Follower(alone, hinted), chances(hinted)
         elif follower and look.back:
-            values = follower.advance(alone, look.back)
+            values = follower.advance(alone, look.back, motion)
             values = chances(alone) * (1 - values) if follower.subtracts else values
         elif options.prior is not None or options.refine:  # The user has said what matters.
             follower, values = None, chances(alone)
         else:
-            *motion, lasting = cv2.split(planes)
-            follower, (values, trust) = None, with_motion(alone, Motion(*motion), lasting, closer)
+            follower, (values, trust) = None, with_motion(alone, motion, lasting, closer)
         look.singled_out = follower is not None or trust > 0.5
         yield Valued(look, values, alone)
