@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
+import operator
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_Other = TypeVar("_Other")
 
 _MOST = 8
 """More would only wait for memory, and for Python's lock."""
@@ -82,6 +84,15 @@ def map_threads(function: Callable[[_Item], _Result], items: Iterable[_Item]) ->
         finally:
             errors.clear()  # Its traceback holds this frame, which would keep the photo in memory.
     return [results[index] for index in range(len(items))]
+
+
+def together(
+    first: Callable[[], _Result], second: Callable[[], _Other]
+) -> tuple[_Result, _Other]:
+    """``(first(), second())``, at the same time if a core is idle."""
+    jobs: list[Callable[[], Any]] = [first, second]
+    one, other = map_threads(operator.call, jobs)
+    return one, other
 
 
 def bands(height: int, width: int, pixels: int = 250_000) -> list[slice]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from popout._cores import together
 from popout._types import Box, Bytes, Floats, Map, Pixels, Size
 from popout.image.resample import fit_area, resize, size_of, to_bytes
 from popout.matting.refining import add_detail, find_outline
@@ -47,15 +48,22 @@ def matte(
     holes that the map lacks may be found anywhere in it, but no hole where ``solid`` is 1 and no
     thread where ``allowed`` is 0. The maps may have any size.
     """
-    alpha = find_outline(reduced, resize(rough, size_of(reduced)), device)
+    whole = np.zeros(photo.shape[:2], np.uint8)
+
+    def make_ready() -> list[Pixels]:
+        whole[box.window] = 0  # The first touch of new memory is slow.
+        return [resize(part, size) for size in _steps(size_of(reduced), box.size)]
+
+    alpha, views = together(
+        lambda: find_outline(reduced, resize(rough, size_of(reduced)), device), make_ready
+    )
     alpha = cv2.max(alpha, to_bytes(resize(solid, size_of(alpha))))
     near = surroundings(reduced, alpha)
     alpha = with_wisps(reduced, alpha, near)
     if allowed is not None:
         alpha = cv2.min(alpha, to_bytes(resize(allowed, size_of(alpha))))
-    for size in _steps(size_of(reduced), box.size):
-        alpha = add_detail(resize(part, size), alpha, near, device)
-    whole = np.zeros(photo.shape[:2], np.uint8)
+    for view in views:
+        alpha = add_detail(view, alpha, near, device)
     whole[box.window] = alpha
     return Matte(_within(photo, whole), box, near)
 
