@@ -48,7 +48,8 @@ def require(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise MissingExtraError(
-            f"{module} is not installed; in a clone of Popout, run: pip install '.[{extra}]'"
+            f"{module} is not installed; in a clone of Popout, run: pip install '.[{extra}]';"
+            f" or with the URL of its wheel or repository: pip install 'popout[{extra}] @ URL'"
         ) from error
 
 
