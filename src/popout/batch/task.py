@@ -107,6 +107,7 @@ class Worker:
         self, task: Task, first: Destination, made: Encoded
     ) -> tuple[list[Destination], Encoded]:
         """A checked place for each of the files, and a note if an earlier run made more."""
+        first.origin = dataclasses.replace(first.origin, numbered=len(made.files))
         *places, beyond = itertools.islice(_after(first.place), len(made.files))
         refuse_clashes(places, [task.input, *self.operation.option_files])
         # No plan knew these names, so beside the photos one may be that of another input.
@@ -171,15 +172,17 @@ class Worker:
     def _skip(self, task: Task, destinations: list[Destination]) -> Outcome | None:
         if not destinations or not all(each.is_current() for each in destinations):
             return None
+        first, record = destinations[0], destinations[0].record
+        if self.operation.numbered and record:
+            places = itertools.islice(_after(first.place), max(0, record.numbered - 1))
+            rest = [Destination(place, first.origin, in_batch=task.in_batch) for place in places]
+            if not record.numbered or not all(each.is_current() for each in rest):
+                return None
+            destinations = [first, *rest]
         if not self.dry_run:
             for destination in destinations:
                 destination.refresh_record()
-        record, outputs = destinations[0].record, tuple(map(public, task.outputs))
-        if self.operation.numbered:
-            rest = (Destination(p, destinations[0].origin) for p in _after(task.outputs[0]))
-            outputs += tuple(
-                public(each.place) for each in itertools.takewhile(Destination.is_current, rest)
-            )
+        outputs = tuple(public(destination.place) for destination in destinations)
         confidence, kept = (record.confidence, record.kept) if record else (None, None)
         return Outcome(public(task.input), "skipped", outputs, confidence, kept=kept)
 

@@ -103,7 +103,9 @@ class Destination:
         old = self.record
         if old is None or (old.action and old.input_token == self.origin.input_token):
             return
-        self.origin = dataclasses.replace(self.origin, input_digest=old.input_digest)
+        self.origin = dataclasses.replace(
+            self.origin, input_digest=old.input_digest, numbered=old.numbered
+        )
         if old.is_from(self.origin, self.place):
             with contextlib.suppress(StorageError):  # A finished job may have been made read-only.
                 record = self._record(old.size, old.digest, old.confidence, old.kept)

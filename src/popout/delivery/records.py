@@ -1,7 +1,7 @@
 """The record of each output, which says what it was made from.
 
 A record is one JSON object with the fields of :class:`Record`. Format version 1 lacks ``action``,
-``input``, ``relative_input`` and ``kept``.
+``input``, ``relative_input``, ``kept`` and ``numbered``.
 
 It is kept in one of three ways. A hidden file beside the output travels with a folder, so batches
 use that. A lone output holds its record in an extended attribute or, where there are none, has it
@@ -30,7 +30,7 @@ _ATTRIBUTE = "user.popout"
 
 @dataclasses.dataclass(frozen=True)
 class Origin:
-    """What a result is made from. The last three let a finished result be recognised."""
+    """What a result is made from. The last four let a finished result be recognised."""
 
     action: str
     input: str
@@ -40,6 +40,8 @@ class Origin:
     input_token: str = ""
     """Changes whenever the input is touched, and costs no reading."""
     input_digest: str = ""
+    numbered: int = 0
+    """How many files were made together, if only the work tells that."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Record:
     """The input as seen from the output's folder, which holds when both are moved together."""
     kept: float | None = None
     """The share of the subject in the poorest of the photo's crops."""
+    numbered: int = 0
     format: int = FORMAT_VERSION
 
     def encode(self) -> bytes:
@@ -115,7 +118,8 @@ def read(output: str) -> Record | None:
         if stored := _stored(output):
             found = Record(**json.loads(stored))
             texts = (found.action, found.input, found.relative_input)
-            if found.format <= FORMAT_VERSION and all(isinstance(text, str) for text in texts):
+            sound = isinstance(found.numbered, int) and all(isinstance(t, str) for t in texts)
+            if found.format <= FORMAT_VERSION and sound:
                 return found
     return None
 
