@@ -15,6 +15,7 @@ from skimage.segmentation import slic
 
 import popout
 from benchmarks.common import large_photo, pairs, run_parts, table, timed
+from benchmarks.picking import corrected
 from popout.evaluation import Tally
 from workbench.data import DATA
 from workbench.timing import race
@@ -107,20 +108,6 @@ def large(folder: Path) -> None:
         table([kind, "ms", "times the decoding", "peak MB"], rows)
 
 
-def click(analysis: popout.Analysis, truth: np.ndarray) -> popout.Analysis:
-    """Add a hint at the deepest point of the largest wrong area."""
-    mask, areas = analysis.saliency > analysis.threshold, []
-    for kind, wrong in (("include", truth & ~mask), ("exclude", mask & ~truth)):
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(wrong.view(np.uint8), connectivity=4)
-        if len(stats) > 1:
-            areas.append((kind, labels == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()))
-    if not areas:
-        return analysis
-    kind, area = max(areas, key=lambda found: found[1].sum())
-    depth = cv2.distanceTransform(np.pad(area, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    return analysis.steer(**{kind: [np.unravel_index(depth.argmax(), depth.shape)[::-1]]})
-
-
 def cutouts(_: Path) -> None:
     """A map of 400×300 and a cut-out of 2 megapixels, from arrays, in Y"""
     photos = [Image.open(path).convert("RGB") for path in sorted(DATA.glob("photos/large/*"))]
@@ -156,7 +143,7 @@ def doubt(_: Path) -> None:
             analysis, truth = popout.analyse(photos[index][0], method=method), photos[index][1]
             steps.append([overlaps[index]])
             for _ in range(3):
-                analysis = click(analysis, truth)
+                analysis = corrected(analysis, popout.mask(analysis), truth)
                 steps[-1].append(iou(popout.mask(analysis), truth))
         means = np.mean(steps, axis=0).tolist()
         gain = f"{(means[3] - means[0]) / (1 - means[0]):.0%}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -15,11 +14,20 @@ from popout.image.shapes import innermost, overlap
 from workbench.timing import race
 
 METHODS = "guided", "guided-large", "ranking"
+LOOSE, SLOPPY = (0.05, 0.2), (-0.1, 0.1)
 
 
 def box_around(truth: np.ndarray) -> tuple[int, int, int, int]:
     left, top, width, height = cv2.boundingRect(truth.view(np.uint8))
     return left, top, left + width, top + height
+
+
+def drawn_box(truth: np.ndarray, least: float, most: float) -> tuple[int, ...]:
+    """The object's box, with each side moved outwards by a random share of its size."""
+    left, top, right, bottom = box = box_around(truth)
+    shares = np.random.default_rng(np.count_nonzero(truth)).uniform(least, most, 4)
+    moved = box + shares * (left - right, top - bottom, right - left, bottom - top)
+    return tuple(np.rint(moved).clip(0, truth.shape[::-1] * 2).astype(int).tolist())
 
 
 def corrected(analysis: popout.Analysis, mask: np.ndarray, truth: np.ndarray) -> popout.Analysis:
@@ -35,31 +43,34 @@ def corrected(analysis: popout.Analysis, mask: np.ndarray, truth: np.ndarray) ->
     return analysis.steer(**{kind: innermost(area)})
 
 
-def overlaps(analysis: popout.Analysis, mark: tuple[int, ...], truth: np.ndarray) -> list[float]:
-    """The mask's IoU after selecting, and after each of three corrections."""
+def overlaps(
+    analysis: popout.Analysis, mark: tuple[int, ...], truth: np.ndarray, corrections: int = 0
+) -> list[float]:
+    """The mask's IoU after selecting, and after each correction."""
     try:
         analysis = analysis.steer(select=mark)
     except popout.OptionError:  # It picked nothing.
-        return [0.0] * 4
+        return [0.0] * (1 + corrections)
     masks = [popout.mask(analysis)]
-    for _ in range(3):
+    for _ in range(corrections):
         analysis = corrected(analysis, masks[-1], truth)
         masks.append(popout.mask(analysis))
     return [overlap(mask, truth) for mask in masks]
 
 
+def scores(photo: np.ndarray, truth: np.ndarray, method: str) -> list[float]:
+    """One photo's figure for each column of :func:`accuracy`."""
+    analysis = popout.analyse(photo, method=method)
+    click, box = (overlaps(analysis, mark(truth), truth, 3) for mark in (innermost, box_around))
+    loose, sloppy = (overlaps(analysis, drawn_box(truth, *slip), truth) for slip in (LOOSE, SLOPPY))
+    return [click[0], click[3], box[0], box[3], *loose, *sloppy]
+
+
 def accuracy(_: Path) -> None:
     """IoU of the full-size mask with one object, on COCO-objects"""
-    photos = pairs("COCO-objects")
-
-    def scores(method: str) -> Iterator[list[float]]:
-        for photo, truth in photos:
-            analysis = popout.analyse(photo, method=method)
-            click, box = (overlaps(analysis, m(truth), truth) for m in (innermost, box_around))
-            yield [click[0], click[3], box[0], box[3]]
-
-    rows = ([method, *np.mean(list(scores(method)), axis=0)] for method in METHODS)
-    table(["", "one click", "and three corrections", "the box", "and three corrections"], rows)
+    photos, then = pairs("COCO-objects"), "and three corrections"
+    rows = ([m, *np.mean([scores(*pair, m) for pair in photos], axis=0)] for m in METHODS)
+    table(["", "one click", then, "the box", then, "a loose box", "a sloppy box"], rows)
 
 
 def speed(_: Path) -> None:

@@ -7,6 +7,8 @@ from PIL import Image
 import popout
 from popout.analysis.picking import PhotoPicker
 from popout.cli import main
+from popout.detectors.network_picker import NetworkPicker
+from popout.detectors.picking import Prompt
 from tests.scenes import disc, iou, scene
 
 SIZE = 320, 200
@@ -36,6 +38,26 @@ def subject(analysis):
 )
 def test_select_means_this_thing_and_nothing_else(analysis, mark):
     assert iou(popout.mask(analysis, select=mark), RIGHT) > 0.9
+
+
+@pytest.mark.parametrize("box", [(162, 55, 275, 168), (184, 62, 268, 147)], ids=["loose", "sloppy"])
+def test_a_box_need_not_fit(box):
+    assert iou(popout.mask(PHOTO, select=box), RIGHT) > 0.93
+
+
+def test_excluding_the_heart_of_a_click_leaves_the_smaller_thing():
+    photo, small = scene(disc(SIZE, radius=85)), disc(SIZE, (205, 100), 22)
+    photo[small] = (190, 60, 70)
+    whole = np.where(disc(SIZE, radius=85), np.float32(9), np.float32(-9))
+    click, heart = np.array([[205, 100]]) / SIZE, np.array([[150, 100]]) / SIZE
+    found = NetworkPicker(photo, SIZE).pick(Prompt((click,), (heart,), adds=False), whole)
+    assert iou(found > 0, small) > 0.85
+
+
+def test_an_exclusion_beside_the_click_does_not_drop_a_small_thing():
+    dot = disc(SIZE, radius=9)
+    steered = popout.analyse(scene(dot), select=(160, 100)).steer(exclude=(162, 100))
+    assert subject(steered).any()
 
 
 def test_a_selected_thing_need_not_stand_out():
@@ -127,6 +149,16 @@ def test_each_writes_a_file_for_each_subject(tmp_path, capsys):
     assert [file.name for file in files] == ["a.1.png", "a.2.png"]
     for file, truth in zip(files, (LEFT, SMALL), strict=True):
         assert np.array_equal(np.asarray(Image.open(file))[..., 3] > 127, truth)
+
+    second = files[1].read_bytes()
+    files[1].unlink()
+    assert main(line) == 0
+    assert files[1].read_bytes() == second
+    written = [file.stat().st_mtime_ns for file in files]
+    for _ in range(2):  # The first time, the records learn that the photo is the same.
+        photo.touch()
+        assert main(line) == 0
+    assert [file.stat().st_mtime_ns for file in files] == written
 
     files[1].write_bytes(b"the user's own")
     assert main([*line, "--trim"]) == 1

@@ -38,7 +38,8 @@ class PhotoPicker:
         places = prompt.extent()
         if len(places) != 1 or previous is not None:
             return found
-        faces = self.faces[found[pixels_at(self.faces, self.content.size)] > 0]
+        faces = np.reshape(self.faces, (-1, 2, 2)).mean(axis=1) / self.content.size
+        faces = faces[found[pixels_at(faces, self.content.size)] > 0]
         if len(faces) < 2:
             return found
         # A body is under its face, so distance downwards counts for less.
@@ -47,11 +48,15 @@ class PhotoPicker:
         return self._picker.pick(prompt._replace(exclude=prompt.exclude + others))
 
     @lazy
-    def faces(self) -> Floats:
-        """(N, 2): the middle of each clear face, in 0..1."""
-        found = find_faces(self.working.part(self.content), self.content.size)
-        boxes = [face.box for face in found if face.score >= CLEAR_FACE]
-        return np.reshape(boxes, (-1, 2, 2)).mean(axis=1) / self.content.size
+    def rgb(self) -> Pixels:
+        """The picture at the size of the answers."""
+        return self.working.part(self.content)
+
+    @lazy
+    def faces(self) -> list[Box]:
+        """The clear faces, on the detection's pixels."""
+        found = find_faces(self.rgb, self.content.size)
+        return [face.box for face in found if face.score >= CLEAR_FACE]
 
     @lazy
     def _picker(self) -> Picker:
@@ -59,7 +64,7 @@ class PhotoPicker:
             return own
         from popout.detectors.ranking_picker import RankingPicker
 
-        return RankingPicker(self.working.part(self.content), self.detection)
+        return RankingPicker(self.rgb, self.detection)
 
     def _content_within(self, area: int) -> Pixels:
         sharp = working_copy(self.source, area)

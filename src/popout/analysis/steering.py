@@ -10,7 +10,7 @@ import numpy as np
 
 from popout._types import Bools, Floats, Map, Pixels
 from popout.analysis.hints import HintKind
-from popout.detectors.picking import SURE, Picker, Prompt, corners_of, dotted
+from popout.detectors.picking import SURE, Picker, Prompt, corners_around, corners_of, dotted
 from popout.detectors.ranked_prior import logit, sigmoid
 from popout.errors import OptionError
 from popout.image.resample import size_of
@@ -22,6 +22,8 @@ _SAME = 0.8
 """The overlap from which two outlines are taken to be of one thing."""
 _NEAR = 0.7
 """How far from a thing an ``include`` still corrects it, against the root of its area."""
+_SLIP = 0.1
+"""How far a thing may stick out of the box that was drawn for it, against the root of its area."""
 _MOST_THINGS = 6
 """That one scribble can stand for."""
 _PLAIN = 6
@@ -96,7 +98,8 @@ class Steering:
         if query.boxed:
             prompt = Prompt(box=query.places)
             logits = self._picker.pick(prompt)
-            yield Thing(prompt, np.where(grown(query.drawn, 2), logits, np.float32(-SURE)))
+            slip = 2 + int(_SLIP * np.sqrt(np.count_nonzero(query.drawn)))
+            yield Thing(prompt, np.where(grown(query.drawn, slip), logits, np.float32(-SURE)))
             return
         left = query.drawn
         for _ in range(_MOST_THINGS if len(query.places) > 1 else 1):
@@ -150,19 +153,17 @@ class Steering:
 
     def _correct(self, state: Steered, index: int, query: Query) -> Steered:
         """Ask again about a thing, with one more mark. It changes only in the mark's direction."""
-        (include, exclude, box), old = state.things[index]
-        wanted, near = query.kind != "exclude", grown(query.drawn, 2)
+        (include, exclude, box, *_), old = state.things[index]
+        wanted, near = query.kind != "exclude", _around(query, state.things[index])
 
         def standing(marks: tuple[Floats, ...]) -> tuple[Floats, ...]:
             return tuple(m for m in marks if not (dotted((m,), self._size) & near).any())
 
         if wanted:
-            if box is not None:
-                places = np.vstack([box, query.places])
-                box = np.array([places.min(axis=0), places.max(axis=0)])
+            box = None if box is None else corners_around(box, query.places)
             prompt = Prompt((*include, query.places), standing(exclude), box)
         else:
-            prompt = Prompt(standing(include), (*exclude, query.places), box)
+            prompt = Prompt(standing(include), (*exclude, query.places), box, adds=False)
         sign = 1 if wanted else -1
         new = sign * _holding(sign * self._picker.pick(prompt, old), query.places)
         moved = (sign * new > 0) & (sign * old <= 0)
@@ -193,7 +194,7 @@ class Steering:
         """A mark on a selected thing corrects it, unless it takes back the choice of it."""
         thing = state.things[index]
         first = dotted(thing.prompt.include[:1], self._size)
-        whole = thing.prompt.box is None and share(first, grown(query.drawn, 2)) > 0
+        whole = thing.prompt.box is None and share(first, _around(query, thing)) > 0
         if not whole and len(state.things) > 1 and _is_central(query.drawn, thing.inside):
             whole = overlap(next(self._things_at(query)).inside, thing.inside) > _SAME
         if not whole:
@@ -234,6 +235,11 @@ class Steering:
 def _check_drawn(query: Query) -> None:
     if not query.drawn.any():
         raise OptionError(f"{query.option}: {query.text} marks nothing in the picture")
+
+
+def _around(query: Query, thing: Thing) -> Bools:
+    """Where an earlier mark is at the same place as this one. On a small thing that is closer."""
+    return grown(query.drawn, min(2, int(np.sqrt(np.count_nonzero(thing.inside)) / 25)))
 
 
 def _has_outline(inside: Bools, rgb: Pixels) -> bool:

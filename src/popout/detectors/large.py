@@ -72,7 +72,8 @@ class GuidedLarge(RankedPrior):
     def picker(self, photo: Callable[[int], Pixels], size: Size) -> Picker:
         encoder = self.encoder.session(self.device, self.threads)
         seen = Seen.of(photo(sam_picker.SIDE**2), encoder, sam_picker.SIDE)
-        return sam_picker.SamPicker(seen, self.decoder, size, self.device, self.threads)
+        guide = self._small.picker(photo, size)
+        return sam_picker.SamPicker(seen, self.decoder, guide, size, self.device, self.threads)
 
     def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
         """Let SAM redraw the outline, as far as it agrees on what the subject is."""

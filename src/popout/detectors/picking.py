@@ -22,6 +22,10 @@ class Prompt(NamedTuple):
     exclude: tuple[Floats, ...] = ()
     box: Floats | None = None
     """(2, 2): the corners."""
+    adds: bool = True
+    """Whether the newest mark is the last of ``include``, or else of ``exclude``."""
+    near: Bools | None = None
+    """Roughly what a click is meant for. With it, a picker may take one glance and no more."""
 
     def extent(self) -> Floats:
         """(N, 2): the places that are said to be on the thing, or at its bounds."""
@@ -60,3 +64,9 @@ def corners_of(region: Bools) -> Floats:
     """The box around a region that is not empty, as places."""
     left, top, width, height = cv2.boundingRect(region.view(np.uint8))
     return np.array([[left, top], [left + width, top + height]]) / region.shape[::-1]
+
+
+def corners_around(*places: Floats) -> Floats:
+    """The box around all of these places."""
+    points = np.vstack(places)
+    return np.array([points.min(axis=0), points.max(axis=0)])

@@ -9,45 +9,89 @@ import numpy as np
 
 from popout._types import Floats, Size
 from popout.detectors import sam
-from popout.detectors.picking import SURE, Prompt
+from popout.detectors.picking import SURE, Picker, Prompt, corners_around, corners_of
 from popout.image.resample import resize
+from popout.image.shapes import overlap
 from popout.inference import Model
 
 SIDE = 1024
 """That of the picture that SAM's encoder is given."""
+# These were tuned on COCO-objects.
 _WHOLE = 0.12
-"""What being e times as large adds to the IoU that SAM expects. Tuned on COCO-objects."""
+"""What being e times as large adds to the IoU that SAM expects of a click's mask."""
+_CLICK_AGREEMENT, _BOX_AGREEMENT = 0.2, 1.0
+"""What a mask's overlap with the guide's answer adds to that."""
+_GUIDE = 0.3
+"""The guide's share in the logits of a boxed thing."""
+_LOOSE = 0.8
+"""A box is loose if the thing's own box is less than this much of it."""
 _MOST_POINTS = 5
 """Of a scribble."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SamPicker:
-    """Answers at ``size`` about a photo that has been ``seen``."""
+    """Answers at ``size`` about a photo that has been ``seen``.
+
+    SAM takes a loose box for one around the background, and often rates a part above the whole.
+    The ``guide`` draws worse outlines but errs less in these ways, so it has a say in both.
+    """
 
     seen: sam.Seen
     decoder: Model
+    guide: Picker
     size: Size
     device: str = "cpu"
     threads: int = 1
 
     def pick(self, prompt: Prompt, previous: Floats | None = None) -> Floats:
-        labelled = [
-            (point, label)
-            for marks, label in ((prompt.include, sam.INCLUDE), (prompt.exclude, sam.EXCLUDE))
-            for mark in marks
-            for point in _spread(mark)
-        ]
         if prompt.box is not None:
-            labelled[:0] = zip(prompt.box, (sam.TOP_LEFT, sam.BOTTOM_RIGHT), strict=True)
-        points, labels = map(np.array, zip(*labelled, strict=True))
+            return self._boxed(prompt, prompt.box, previous)
+        masks, merits = self._masks(prompt, previous)
+        if len(_labelled(prompt)) > 1:
+            return self._sized(masks[0])
+        merits = merits + _WHOLE * np.log((masks > 0).mean(axis=(1, 2)) + 1e-5)
+        merits += _CLICK_AGREEMENT * _agreement(masks, self.guide.pick(prompt))
+        return self._sized(masks[merits.argmax()])
+
+    def _boxed(self, prompt: Prompt, box: Floats, previous: Floats | None) -> Floats:
+        guess = self.guide.pick(prompt, previous)
+        if previous is not None:
+            guess = (np.maximum if prompt.adds else np.minimum)(previous, guess)
+        if guess.max() > 0:
+            close = corners_around(corners_of(guess > 0), *prompt.include)
+            if np.ptp(close, axis=0).prod() < _LOOSE * np.ptp(box, axis=0).prod():
+                prompt = prompt._replace(box=close)
+        masks, merits = self._masks(prompt, previous)
+        chosen = masks[(merits + _BOX_AGREEMENT * _agreement(masks, guess)).argmax()]
+        return (1 - _GUIDE) * self._sized(chosen) + _GUIDE * guess
+
+    def _masks(self, prompt: Prompt, previous: Floats | None) -> tuple[Floats, Floats]:
+        points, labels = map(np.array, zip(*_labelled(prompt), strict=True))
         rough = None if previous is None else cv2.resize(previous, (self.seen.side,) * 2)
         session = self.decoder.session(self.device, self.threads)
-        masks, expected = self.seen.masks(session, points, labels, rough)
-        chosen = 0
-        if len(points) == 1:  # It may mean a part or the whole.
-            chosen = (expected + _WHOLE * np.log((masks > 0).mean(axis=(1, 2)) + 1e-5)).argmax()
-        return resize(masks[chosen], self.size).clip(-SURE, SURE)
+        return self.seen.masks(session, points, labels, rough)
+
+    def _sized(self, mask: Floats) -> Floats:
+        return resize(mask, self.size).clip(-SURE, SURE)
+
+
+def _agreement(masks: Floats, guess: Floats) -> Floats:
+    inside = cv2.resize(guess, masks.shape[1:]) > 0
+    return np.array([overlap(mask > 0, inside) for mask in masks])
+
+
+def _labelled(prompt: Prompt) -> list[tuple[Floats, int]]:
+    """A prompt as SAM's points, each with what it means."""
+    labelled = [
+        (point, label)
+        for marks, label in ((prompt.include, sam.INCLUDE), (prompt.exclude, sam.EXCLUDE))
+        for mark in marks
+        for point in _spread(mark)
+    ]
+    if prompt.box is not None:
+        labelled[:0] = zip(prompt.box, (sam.TOP_LEFT, sam.BOTTOM_RIGHT), strict=True)
+    return labelled
 
 
 def _spread(points: Floats) -> Floats:

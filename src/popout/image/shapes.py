@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from popout._types import Bools, Map
+from popout._types import Bools, Ints, Map
 
 
 def grown(region: Bools, radius: int) -> Bools:
@@ -34,6 +36,11 @@ def depth(region: Bools) -> Map:
 def distance_from(region: Bools) -> Map:
     """How far each pixel is outside ``region``."""
     return cv2.distanceTransform((~region).view(np.uint8), cv2.DIST_L2, 3)
+
+
+def nearest(regions: Sequence[Bools]) -> Ints:
+    """For each pixel, the index of the region that is closest."""
+    return np.argmin([distance_from(region) for region in regions], axis=0)
 
 
 def innermost(region: Bools) -> tuple[int, int]:
