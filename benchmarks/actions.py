@@ -26,7 +26,7 @@ def thumbnail(path: Path) -> np.ndarray:
 def crop_quality(_: Path) -> None:
     """A 9:16 crop of ECSSD's landscape photos: the subject lost, beyond the best possible box"""
 
-    def ours(photo: np.ndarray, width: int, method: str) -> int:
+    def ours(photo: np.ndarray, width: int, method: str | None) -> int:
         return popout.crop_box(photo, size=(width, len(photo)), method=method).left
 
     def vips(photo: np.ndarray, width: int) -> int:
@@ -37,7 +37,7 @@ def crop_quality(_: Path) -> None:
         return min(found["top_crop"]["x"], photo.shape[1] - width)
 
     lefts = {
-        "Popout, guided": lambda photo, width: ours(photo, width, "guided"),
+        "Popout": lambda photo, width: ours(photo, width, None),
         "Popout, quick": lambda photo, width: ours(photo, width, "quick"),
         "libvips, attention": vips,
         "smartcrop.py": smart,
@@ -56,8 +56,8 @@ def crop_quality(_: Path) -> None:
 def crop_speed(folder: Path) -> None:
     """From a baseline JPEG to a 256×256 thumbnail"""
     runners = {
-        "guided": lambda path: popout.crop(path, size=(256, 256)),
-        "quick": lambda path: popout.crop(path, size=(256, 256), method="quick"),
+        "the default": lambda path: popout.crop(path, size=(256, 256)),
+        "guided": lambda path: popout.crop(path, size=(256, 256), method="guided"),
         "libvips": thumbnail,
     }
     names = [path.name[:12] for path in sorted((DATA / "photos" / "large").iterdir())]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import numpy as np
 import pyvips
@@ -45,16 +48,22 @@ def osie() -> list[tuple[np.ndarray, np.ndarray]]:
     return found
 
 
-def without_faces(analysis: popout.Analysis) -> popout.Analysis:
-    blind = analysis.with_source(analysis.source)
-    vars(blind)["faces"] = []
-    return blind
+def blind(job: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """``job``, finding no faces."""
+
+    def run(argument: Any) -> Any:
+        with mock.patch.object(popout.Analysis, "faces", []):
+            return job(argument)
+
+    return run
 
 
 def corners(photo: np.ndarray) -> dict[str, Callable[[Size], tuple[int, int]]]:
     """For each tool, the left and top that it gives a box of some size."""
-    analysis, (height, width) = popout.analyse(photo), photo.shape[:2]
-    blind = without_faces(analysis)
+    height, width = photo.shape[:2]
+
+    def ours(size: Size) -> tuple[int, int]:
+        return popout.crop_box(photo, size=size)[:2]
 
     def vips(size: Size) -> tuple[int, int]:
         cropped = pyvips.Image.new_from_array(photo).smartcrop(*size)
@@ -65,8 +74,8 @@ def corners(photo: np.ndarray) -> dict[str, Callable[[Size], tuple[int, int]]]:
         return min(found["x"], width - size[0]), min(found["y"], height - size[1])
 
     return {
-        "Popout": lambda size: popout.crop_box(analysis, size=size)[:2],
-        "Popout, blind to faces": lambda size: popout.crop_box(blind, size=size)[:2],
+        "Popout": ours,
+        "Popout, blind to faces": blind(ours),
         "libvips, attention": vips,
         "smartcrop.py": smart,
         "the centre": lambda size: ((width - size[0]) // 2, (height - size[1]) // 2),
@@ -117,24 +126,16 @@ def detector(_: Path) -> None:
 
 
 def speed(_: Path) -> None:
-    """From an 800×600 JPEG to a 256×256 crop: what faces add"""
+    """From an 800×600 JPEG to a thumbnail: what faces add"""
     paths = sorted((DATA / "OSIE" / "images").iterdir())[:40]
 
-    def crop(path: Path, method: str, faces: bool) -> None:
-        analysis = popout.analyse(path, method=method)
-        popout.crop(analysis if faces else without_faces(analysis), size=(256, 256))
-
     rows = []
-    for method in ("guided", "quick"):
-        runners = {
-            "with": lambda path, method=method: crop(path, method, True),
-            "without": lambda path, method=method: crop(path, method, False),
-        }
-        seeing, blind = race(runners, paths).values()
-        rows.append(
-            [method, f"{blind * 1e3:.1f}", f"{seeing * 1e3:.1f}", f"{seeing / blind - 1:.0%}"]
-        )
-    table(["method", "without, ms", "with, ms", "added"], rows)
+    for size in (256, 256), (144, 256), (384, 128):
+        crop = functools.partial(popout.crop, size=size)
+        seeing, unseeing = race({"with": crop, "without": blind(crop)}, paths).values()
+        times = (f"{seconds * 1e3:.1f}" for seconds in (unseeing, seeing))
+        rows.append(["{}×{}".format(*size), *times, f"{seeing / unseeing - 1:.0%}"])
+    table(["size", "without, ms", "with, ms", "added"], rows)
 
 
 if __name__ == "__main__":

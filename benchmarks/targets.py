@@ -86,8 +86,8 @@ def cutout(folder: Path) -> None:
 def thumbnails(folder: Path) -> None:
     """From a baseline JPEG to a 256×256 thumbnail, beside libvips' attention crop"""
     runners = {
-        method: functools.partial(popout.crop, size=(256, 256), method=method)
-        for method in ("guided", "quick")
+        method or "the default": functools.partial(popout.crop, size=(256, 256), method=method)
+        for method in (None, "guided")
     }
     rows = []
     for size, wanted in {0.1: 1, 2: 1, 16: 1.3, 24: 1.3}.items():

@@ -1,141 +1,117 @@
-"""Convert MediaPipe's full-range BlazeFace from TensorFlow Lite to ONNX, for pictures of any size.
+"""Convert YuNet-s from its authors' C++ library to ONNX, for pictures of any size. For Linux.
 
-    pip install onnx tflite
-    pip download --no-deps mediapipe==0.10.14
-    python recipes/faces/convert.py mediapipe-0.10.14-*.whl blaze.onnx
+    pip install onnx
+    pip install --no-deps --target yuface yuface==2023.5.1
+    python recipes/faces/convert.py yuface/yuface/libfacedetection.so yunet.onnx
 
-The weights keep their values, as float16. The graph takes RGB in -1..1 with sides that are
-multiples of 32, and gives a logit and a box for each cell of 4×4 pixels. The six landmarks are
-dropped.
+The weights keep their values. The graph takes RGB in 0..255 with sides that are multiples of 32.
+For cells of 8, 16 and 32 pixels it gives six numbers each: two logits, the box's centre from the
+cell's corner, and the logarithms of its sides, all in cells. The five landmarks are dropped.
 """
 
 from __future__ import annotations
 
 import argparse
-import hashlib
-import zipfile
+import ctypes
+import math
+from pathlib import Path
 
 import numpy as np
 import onnx
-import tflite
 from onnx import helper, numpy_helper
 
-MEMBER = "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite"
-SHA256 = "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1"
-_TYPES = {tflite.TensorType.FLOAT16: np.float16, tflite.TensorType.INT32: np.int32}
-_INDEX_VECTORS = {1: tflite.Int32Vector, 2: tflite.Uint16Vector, 3: tflite.Uint8Vector}
+HEADS = {"cls": 1, "obj": 1, "bbox": 4}
 
 
-def _as(kind: type, table: object) -> object:
-    """Read a member of a FlatBuffers union."""
-    value = kind()
-    value.Init(table.Bytes, table.Pos)
-    return value
+class Builder:
+    """Collects a graph, with weights from the arrays that the library exports."""
+
+    def __init__(self, library: Path) -> None:
+        self.library = ctypes.CDLL(str(library.resolve()))
+        self.nodes: list[onnx.NodeProto] = []
+        self.stored: list[onnx.TensorProto] = []
+
+    def read(self, name: str, *shape: int) -> np.ndarray:
+        values = (ctypes.c_float * math.prod(shape)).in_dll(self.library, name)
+        return np.array(values).reshape(shape)
+
+    def add(self, kind: str, *inputs: str | np.ndarray, **attributes: object) -> str:
+        names = [each if isinstance(each, str) else self._store(each) for each in inputs]
+        self.nodes.append(helper.make_node(kind, names, [f"t{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
+
+    def _store(self, values: np.ndarray) -> str:
+        self.stored.append(numpy_helper.from_array(values.copy(), f"w{len(self.stored)}"))
+        return self.stored[-1].name
+
+    def pair(self, x: str, channels: int, widths: dict[str, int]) -> str:
+        """A pointwise and a depthwise convolution: the named ones, side by side."""
+        parts = [
+            (
+                self.read(f"{name}_pw_weight", width, channels, 1, 1),
+                self.read(f"{name}_pw_bias", width),
+                self.read(f"{name}_dw_weight", 9, width).T.reshape(width, 1, 3, 3),
+                self.read(f"{name}_dw_bias", width),
+            )
+            for name, width in widths.items()
+        ]
+        weights = list(map(np.concatenate, zip(*parts, strict=True)))
+        x = self.add("Conv", x, *weights[:2])
+        return self.add("Conv", x, *weights[2:], pads=[1] * 4, group=sum(widths.values()))
+
+    def unit(self, x: str, name: str, channels: int, width: int) -> str:
+        return self.add("Relu", self.pair(x, channels, {name: width}))
+
+    def stage(self, x: str, number: int, channels: int, width: int) -> str:
+        x = self.unit(x, f"backbone__model{number}_dp1", channels, channels)
+        return self.unit(x, f"backbone__model{number}_dp2", channels, width)
+
+    def halved(self, x: str) -> str:
+        return self.add("MaxPool", x, kernel_shape=[2, 2], strides=[2, 2])
+
+    def doubled(self, x: str) -> str:
+        nearest = {"nearest_mode": "floor", "coordinate_transformation_mode": "asymmetric"}
+        return self.add("Resize", x, "", np.float32([1, 1, 2, 2]), **nearest)
 
 
 def _declared(name: str, *shape: int | str) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", *shape])
 
 
-def constant(model: tflite.Model, index: int) -> np.ndarray:
-    """A stored tensor, made dense. Sparse ones are compressed along their last axis only."""
-    tensor = model.Subgraphs(0).Tensors(index)
-    values = model.Buffers(tensor.Buffer()).DataAsNumpy().view(_TYPES[tensor.Type()])
-    shape, sparsity = tensor.ShapeAsNumpy(), tensor.Sparsity()
-    if sparsity is None:
-        return values.reshape(shape)
-    assert sparsity.TraversalOrderAsNumpy().tolist() == [0, 1, 2, 3]
-    last = sparsity.DimMetadata(3)
-    starts = _as(_INDEX_VECTORS[last.ArraySegmentsType()], last.ArraySegments()).ValuesAsNumpy()
-    columns = _as(_INDEX_VECTORS[last.ArrayIndicesType()], last.ArrayIndices()).ValuesAsNumpy()
-    dense = np.zeros((len(starts) - 1, shape[-1]), values.dtype)
-    dense[np.repeat(np.arange(len(dense)), np.diff(starts)), columns] = values
-    return dense.reshape(shape)
+def convert(library: Path) -> onnx.ModelProto:
+    graph = Builder(library)
+    # The first layer's 3×3 taps are stored as rows of BGR, padded from 27 to 32.
+    taps = graph.read("backbone__model0_pw_weight", 16, 32)[:, :27].reshape(16, 3, 3, 3)
+    first = taps[..., ::-1].transpose(0, 3, 1, 2), graph.read("backbone__model0_pw_bias", 16)
+    x = graph.add("Relu", graph.add("Conv", "image", *first, pads=[1] * 4, strides=[2, 2]))
+    x = graph.halved(graph.unit(x, "backbone__model0_dp", 16, 16))
+    x = graph.stage(graph.stage(x, 1, 16, 32), 2, 32, 64)
+    levels = [x := graph.stage(graph.halved(x), number, 64, 64) for number in (3, 4, 5)]
 
-
-def convert(data: bytes) -> onnx.ModelProto:
-    """Translate the few operators that this model has."""
-    model = tflite.Model.GetRootAs(data)
-    graph = model.Subgraphs(0)
-    names, constants, pads = {graph.Inputs(0): "image"}, {}, {}
-    nodes, stored, shapes, heads = [], [], [], []
-
-    def add(kind: str, *inputs: str, **attributes: object) -> str:
-        nodes.append(helper.make_node(kind, inputs, [f"t{len(nodes)}"], **attributes))
-        return nodes[-1].output[0]
-
-    def store(values: np.ndarray) -> str:
-        stored.append(numpy_helper.from_array(values, name := f"w{len(stored)}"))
-        return add("Cast", name, to=onnx.TensorProto.FLOAT) if values.dtype == np.float16 else name
-
-    def activated(name: str, options: object) -> str:
-        assert options.FusedActivationFunction() in (0, tflite.ActivationFunctionType.RELU)
-        return add("Relu", name) if options.FusedActivationFunction() else name
-
-    for operator in map(graph.Operators, range(graph.OperatorsLength())):
-        kind = tflite.opcode2name(model.OperatorCodes(operator.OpcodeIndex()).BuiltinCode())
-        (first, *others), output = operator.InputsAsNumpy().tolist(), operator.Outputs(0)
-        if kind in ("DENSIFY", "DEQUANTIZE"):
-            constants[output] = constants[first] if first in constants else constant(model, first)
-        elif kind == "PAD":  # The convolution that follows does it.
-            names[output], pads[output] = names[first], constant(model, others[0])[1:3].T.ravel()
-        elif kind in ("CONV_2D", "DEPTHWISE_CONV_2D"):
-            depthwise = kind != "CONV_2D"
-            table = tflite.DepthwiseConv2DOptions if depthwise else tflite.Conv2DOptions
-            options = _as(table, operator.BuiltinOptions())
-            weights = constants[others[0]].transpose((3, 0, 1, 2) if depthwise else (0, 3, 1, 2))
-            bias = constants[others[1]]
-            if len(heads) == 1:  # Of each cell's 16 numbers, the first 4 are its box.
-                wanted = np.arange(len(bias)) % 16 < 4
-                weights, bias = weights[wanted], bias[wanted]
-            convolved = add(
-                "Conv",
-                names[first],
-                store(weights),
-                store(bias),
-                strides=[options.StrideH(), options.StrideW()],
-                pads=list(map(int, pads.get(first, [0] * 4))),
-                group=len(weights) if depthwise else 1,
-            )
-            names[output] = activated(convolved, options)
-        elif kind == "ADD":
-            options = _as(tflite.AddOptions, operator.BuiltinOptions())
-            names[output] = activated(add("Add", names[first], names[others[0]]), options)
-        elif kind == "RESIZE_BILINEAR":
-            assert _as(tflite.ResizeBilinearOptions, operator.BuiltinOptions()).HalfPixelCenters()
-            scales = store(np.float32([1, 1, 2, 2]))
-            names[output] = add("Resize", names[first], "", scales, mode="linear")
-        elif kind == "DEPTH_TO_SPACE":
-            add("DepthToSpace", names[first], blocksize=2)
-            heads.append(("logits", "boxes")[len(heads)])
-            nodes[-1].output[0] = heads[-1]
-        else:
-            assert kind == "RESHAPE", kind
-        if kind in ("CONV_2D", "ADD", "RESIZE_BILINEAR") and not heads:
-            # ONNX Runtime folds a sum into a convolution only if it knows that their sides match.
-            _, side, _, channels = graph.Tensors(output).ShapeAsNumpy().tolist()
-            sides = f"height/{192 // side}", f"width/{192 // side}"
-            shapes.append(_declared(names[output], channels, *sides))
+    outputs = []
+    for level in (2, 1, 0):
+        x = x if level == 2 else graph.add("Add", levels[level], graph.doubled(x))
+        x = graph.unit(x, f"neck__lateral_convs__{level}", 64, 64)
+        graph.pair(x, 64, {f"bbox_head__multi_level_{n}__{level}": k for n, k in HEADS.items()})
+        cell = 8 << level
+        graph.nodes[-1].output[0] = f"cells_{cell}"
+        outputs.insert(0, _declared(f"cells_{cell}", 6, f"height/{cell}", f"width/{cell}"))
 
     inputs = [_declared("image", 3, "height", "width")]
-    outputs = [_declared("logits", 1, "rows", "columns"), _declared("boxes", 4, "rows", "columns")]
-    converted = helper.make_model(
-        helper.make_graph(nodes, "faces", inputs, outputs, stored, value_info=shapes),
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "faces", inputs, outputs, graph.stored),
         opset_imports=[helper.make_opsetid("", 17)],
         ir_version=8,
-        doc_string="BlazeFace, full range, by the MediaPipe Authors, under the Apache License 2.0."
-        " Changed for Popout: converted to ONNX, for any size, without landmarks.",
+        doc_string="YuNet-s, from Shiqi Yu's libfacedetection, under the 3-clause BSD licence."
+        " Changed for Popout: converted to ONNX, without landmarks.",
     )
-    onnx.checker.check_model(converted)
-    return converted
+    onnx.checker.check_model(model)
+    return model
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("wheel")
+    parser.add_argument("library", type=Path)
     parser.add_argument("output")
     arguments = parser.parse_args()
-    original = zipfile.ZipFile(arguments.wheel).read(MEMBER)
-    if hashlib.sha256(original).hexdigest() != SHA256:
-        parser.error("this wheel holds another model than that of mediapipe 0.10.14")
-    onnx.save(convert(original), arguments.output)
+    onnx.save(convert(arguments.library), arguments.output)

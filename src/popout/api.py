@@ -20,13 +20,11 @@ from popout._types import Array, Bools, Box, Map, Pixels, Sides, Size
 from popout.actions import Action, Carve, Crop, Cutout
 from popout.actions.carve import Progress
 from popout.actions.mask import mask as find_mask
-from popout.actions.subjects import Subject
-from popout.actions.subjects import faces as find_faces
+from popout.actions.subjects import Subject, faces_of
 from popout.actions.subjects import subjects as find_subjects
 from popout.analysis import Analysis, AnalysisOptions, HintLike, ImageLike, Marks, analysing
-from popout.analysis.working import working_copy
 from popout.detectors import Method
-from popout.detectors.faces import Face, sure_faces
+from popout.detectors.faces import Face
 from popout.errors import ImageError, OptionError
 from popout.image import pixels, profiles
 from popout.image.read import Readable, read
@@ -128,10 +126,9 @@ def subjects(
 def faces(image: ImageLike, *, max_pixels: int | None = None) -> list[Face]:
     """Return each face's box and score, largest first. It recognises no one."""
     if isinstance(image, Analysis):
-        return find_faces(image)
+        return faces_of(image.source)
     limit = AnalysisOptions() if max_pixels is None else AnalysisOptions(max_pixels=max_pixels)
-    source = read(image, max_pixels=limit.max_pixels)
-    return sure_faces(working_copy(source).rgb, source.size)
+    return faces_of(read(image, max_pixels=limit.max_pixels))
 
 
 def mask(
@@ -249,6 +246,9 @@ def crop(
 ) -> Pixels:
     """Return a crop around the subject, as uint8 sRGB.
 
+    Given a photo and no method, it goes by ``quick`` where that leaves no doubt about the box,
+    and else by ``guided``.
+
     Parameters
     ----------
     size, aspect
@@ -345,10 +345,14 @@ def carve(
 
 
 def _analysis(arguments: dict[str, Any]) -> Analysis:
-    """The analysis that a function's arguments ask for. None leaves an option as it is."""
+    """The analysis that a function's arguments ask for."""
+    return analysing.analyse(arguments["image"], **_given(arguments))
+
+
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The analysis's options among a function's arguments. None leaves one as it is."""
     options = {name: arguments[name] for name in AnalysisOptions.names()}
-    changes = {name: value for name, value in options.items() if value is not None}
-    return analysing.analyse(arguments["image"], **changes)
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _prepared(kind: type[_Action], arguments: dict[str, Any]) -> tuple[_Action, Analysis]:
@@ -358,7 +362,10 @@ def _prepared(kind: type[_Action], arguments: dict[str, Any]) -> tuple[_Action, 
         raise OptionError(
             "size: give one size or aspect a call; pass an Analysis to share the work"
         )
-    return action, _analysis(arguments)
+    if isinstance(arguments["image"], Analysis):
+        return action, _analysis(arguments)
+    options = AnalysisOptions(**_given(arguments))
+    return action, action.analyse(read(arguments["image"], max_pixels=options.max_pixels), options)
 
 
 def encode(

@@ -34,6 +34,12 @@ def test_of_two_distant_subjects_the_larger_is_kept_whole():
     np.testing.assert_allclose(box_for(mask, aspect=1), (250, 0, 350, 100), atol=2)
 
 
+def test_spare_room_goes_to_what_may_be_subject():
+    sure, likely = disc((400, 100), (200, 50), 20), disc((400, 100), (255, 50), 15)
+    box = popout.crop_box(scene(sure), saliency=sure + 0.4 * likely, aspect=1)
+    assert box.left <= 181 and box.right >= 268
+
+
 def test_the_main_subject_is_not_cut_to_reach_a_lesser_one():
     mask = disc((200, 400), (100, 330), 60) | disc((200, 400), (100, 120), 30)
     assert box_for(mask, aspect=1).bottom >= 390

@@ -7,7 +7,7 @@ import numpy as np
 from popout._types import Box, Floats, Size
 from popout.actions.framing import Shape, covering, scaled_within
 from popout.actions.heads import heads
-from popout.actions.subjects import faces
+from popout.actions.subjects import faces_of
 from popout.analysis import Analysis
 
 FACE_HEIGHT = 0.4
@@ -18,7 +18,7 @@ _LEEWAY = 0.08
 
 def main_face(analysis: Analysis) -> Box | None:
     """Return the face that is largest, surest and most on the subject, if there is one."""
-    found = faces(analysis)
+    found = faces_of(analysis.source)
     merits = [
         (head.weight + 1e-3) * face.box.size[1] * face.score**4
         for face, head in zip(found, heads(analysis, found), strict=True)

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from popout._options import Options
 from popout._types import Size
-from popout.analysis import Analysis
+from popout.analysis import Analysis, AnalysisOptions, Finder, detect
 from popout.errors import LimitError
+from popout.image.read import Source
 from popout.image.write import Picture
 
 
@@ -40,6 +41,12 @@ class Action(Options):
     def gives(self) -> Literal["graphic", "photo", "data"]:
         """What its results are. A graphic wants a lossless format with alpha."""
         return "graphic"
+
+    def analyse(
+        self, source: Source, options: AnalysisOptions, finder: Finder | None = None
+    ) -> Analysis:
+        """Analyse a still photo for this action."""
+        return detect(source, options, finder)
 
     def results(self, analysis: Analysis) -> Sequence[Picture | Data]:
         """Return one result for each of :meth:`labels`."""

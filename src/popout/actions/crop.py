@@ -12,14 +12,15 @@ from popout import _options
 from popout._options import choice, flag, numbers, option, several
 from popout._options.kinds import LONGEST_SIDE
 from popout._types import Box, Sides, Size
-from popout.actions import avatars, framing
+from popout.actions import avatars, framing, glance
 from popout.actions.backgrounds import BACKGROUND, Background
 from popout.actions.base import Action, Data, ResultSize, check_size
 from popout.actions.canvas import render
 from popout.actions.framing import Shape
-from popout.analysis import Analysis, marks
+from popout.analysis import Analysis, AnalysisOptions, Finder, marks
 from popout.analysis.marks import MARKS, Mark
 from popout.errors import OptionError
+from popout.image.read import Source
 from popout.image.write import Picture
 
 _Term = Annotated[float, Field(gt=1e-9, lt=1e9)]
@@ -150,17 +151,32 @@ class Crop(Action):
                 found.append(ResultSize(framing.scaled_within(photo, shape), exact))
         return found
 
+    def analyse(
+        self, source: Source, options: AnalysisOptions, finder: Finder | None = None
+    ) -> Analysis:
+        """Begin with a glance, unless the options say how to look or the outline sizes the box."""
+        told = options.method, options.fallback, options.saliency, options.prior
+        if any(each is not None for each in told) or options.hints or self._follows_outline:
+            return super().analyse(source, options, finder)
+        shapes = [shape for shape, _ in self.targets(source.size).values()]
+        return glance.analyse(source, options, shapes, finder)
+
+    @property
+    def _follows_outline(self) -> bool:
+        return self.zoom or self.avatar or self.pads
+
     def boxes(self, analysis: Analysis) -> list[CropBox]:
         """Each crop's box: the sizes, then the aspects."""
         keep = marks.bounds("keep", self.keep, analysis.size) if self.keep else None
         face, found = avatars.main_face(analysis) if self.avatar else None, []
         for shape, size in self.targets(analysis.size).values():
+            seen = glance.for_shape(analysis, shape)
             if face:
                 box = avatars.avatar_box(face, analysis.size, shape, self.pads)
             else:
                 zoom_to = (size or (1, 1)) if self.zoom or self.avatar else None
-                box = framing.best_box(analysis, shape, keep, zoom_to, self.fit == "pad")
-            found.append(CropBox(size or box.size, box, framing.kept(analysis, box)))
+                box = framing.best_box(seen, shape, keep, zoom_to, self.fit == "pad")
+            found.append(CropBox(size or box.size, box, framing.kept(seen, box)))
         return found
 
     def pictures(self, analysis: Analysis) -> list[Cropped]:

@@ -18,14 +18,18 @@ Shape = tuple[float, float]
 
 _ZOOM_MARGIN, _PAD_MARGIN = 0.1, 0.04
 """Room on each side of a subject that is zoomed to or padded, as a share of its size."""
-_FACE, _HEAD, _ROOM, _PLACE = 2.0, (0.1, 0.5), (0.02, 0.15), (0.0, 0.15)
-"""Against the whole subject's 1: a whole face, a whole head, room around it, and its place.
+_ALL_FACES = 2.2
+"""Against the whole subject's 1: that no main face is lost. Each weight is taken as a chance."""
+_FACE, _HEAD, _ROOM, _PLACE = 0.35, (0.06, 0.5), (0.02, 0.15), (0.0, 0.15)
+"""Likewise for each: a whole face, a whole head, room around it, and its place.
 
 Pairs are across and down. Room beside a head is bought with the subject, so it counts for little.
 """
-_SLICED_FACE, _SLICED_HEAD = 1.0, 0.05
-"""What cutting through one costs."""
-_MOST_HEADS = 64
+_SLICED_FACE, _SLICED_HEAD, _SLICED_LESSER = 1.5, 0.05, 0.03
+"""What cutting through one costs, and the share of that for a face that is no main one."""
+_CROWD = 1.5
+"""However many heads there are, one by one they count for no more than this many."""
+_MOST_HEADS, _MOST_STARTS = 64, 600
 
 
 def heads(analysis: Analysis) -> list[Head]:
@@ -38,35 +42,39 @@ def position_scores(
 ) -> Floats:
     """Return how good a box of this ``size`` is at each left (``axis`` 0) or top (1).
 
-    The subject, well placed, gives 1 and each main head 2 to 3. A head that is cut through costs.
-    ``held`` stands in for :func:`heads`.
+    The subject, well placed, gives 1, each main head about 1, and all of them together more. A
+    head that is cut through costs. ``held`` stands in for :func:`heads`.
     """
-    length = size[axis]
-    scores = outline_scores(analysis, length, axis)
-    starts = np.arange(len(scores))
-
-    def share(edges: Sequence[float]) -> Floats:
-        """How much of a span is inside, against the most that can be."""
-        low, high = max(edges[axis], 0), min(edges[axis + 2], analysis.size[axis])
-        inside = (np.minimum(starts + length, high) - np.maximum(starts, low)).clip(min=0)
-        return inside / max(1, min(high - low, length))
-
-    def sliced(inside: Floats) -> Floats:
-        return np.minimum(np.minimum(inside, 1 - inside) / 0.12, 1)
-
+    scores = outline_scores(analysis, size[axis], axis)
     ranked = sorted(heads(analysis) if held is None else held, key=lambda head: -head.weight)
-    for head in ranked[:_MOST_HEADS]:
-        # The face's box may be a little off, so it is best to have some to spare.
-        face, spare = share(head.face), share(head.around(0.08, 0.06, 0.06))
-        whole, room = share(head.whole), share(head.around(0.6, 0.55, 0.3))
-        middle = (head.face[axis] + head.face[axis + 2]) / 2
-        place = 1 - np.abs((middle - starts) / length - (0.5, 0.45)[axis]).clip(max=1)
-        gain = _FACE * (0.8 * face**12 + 0.2 * spare**4) + _PLACE[axis] * place * face
-        gain += _HEAD[axis] * whole**3 + _ROOM[axis] * room**3
-        cost = _SLICED_FACE * (0.8 * sliced(face) + 0.2 * sliced(spare))
-        cost += _SLICED_HEAD * sliced(whole)
-        scores += head.weight * gain - (head.weight + 0.2 * head.certainty) * cost
+    if ranked:
+        side = analysis.size[axis]
+        # Finer steps than these would only take longer.
+        starts = np.linspace(0, len(scores) - 1, min(len(scores), _MOST_STARTS))
+        gains = _head_scores(ranked[:_MOST_HEADS], starts, size[axis], side, axis)
+        scores += np.interp(np.arange(len(scores)), starts, gains)
     return scores
+
+
+def _head_scores(held: Sequence[Head], starts: Floats, length: int, side: int, axis: int) -> Floats:
+    """What the heads add to a window of this ``length`` at each of ``starts``."""
+    # The face's box may be a little off, so it is best to have some to spare.
+    boxes = [(h.face, h.around(0.14, 0.1, 0.1), h.whole, h.around(0.6, 0.55, 0.3)) for h in held]
+    low, high = np.array(boxes)[..., axis::2].clip(0, side).T[..., None]
+    inside = (np.minimum(starts + length, high) - np.maximum(starts, low)).clip(min=0)
+    shares = inside / (high - low).clip(1, length)  # Against the most that can be inside.
+    (face, spare, whole, room), cut = shares, np.minimum(np.minimum(shares, 1 - shares) / 0.12, 1)
+    middles = (low[0] + high[0]) / 2
+    place = 1 - np.abs((middles - starts) / length - (0.5, 0.45)[axis]).clip(max=1)
+    safe = 0.8 * face**12 + 0.2 * spare**4
+    gains = _FACE * safe + _PLACE[axis] * place * face
+    gains += _HEAD[axis] * whole**3 + _ROOM[axis] * room**3
+    costs = _SLICED_FACE * (0.8 * cut[0] + 0.2 * cut[1]) + _SLICED_HEAD * cut[2]
+    weights, certainties = np.array([(h.weight, h.certainty) for h in held]).T[..., None]
+    each = weights * gains - (weights + _SLICED_LESSER * certainties) * costs
+    chances = weights.clip(max=1)
+    none_lost = (1 - chances * (1 - safe)).prod(axis=0)
+    return each.sum(axis=0) / max(1, chances.sum() / _CROWD) + _ALL_FACES * none_lost
 
 
 def best_box(
@@ -77,8 +85,8 @@ def best_box(
     It is the largest such box or, with ``zoom_to``, a snug one of at least that size. With
     ``pad``, it reaches outside the photo if it cannot hold all of them otherwise.
     """
-    held, keep = heads(analysis), keep if keep and min(keep.size) else None
-    subject = _everything(analysis, held) if zoom_to or pad else None
+    keep = keep if keep and min(keep.size) else None
+    subject = _everything(analysis) if zoom_to or pad else None
     needed = union([box for box in (subject, keep) if box]) if subject or keep else None
     scale = math.inf
     if zoom_to and subject and needed:
@@ -99,7 +107,7 @@ def best_box(
             starts.append((side - length) // 2)
             continue
         first, last = (max(0, keep[axis + 2] - length), keep[axis]) if keep else (0, side)
-        scores = position_scores(analysis, size, axis, held)
+        scores = position_scores(analysis, size, axis)
         starts.append(first + int(scores[first : last + 1].argmax()))
     return Box(starts[0], starts[1], starts[0] + size[0], starts[1] + size[1])
 
@@ -125,9 +133,10 @@ def covering(size: Sequence[float], shape: Shape) -> Size:
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
-def _everything(analysis: Analysis, held: Sequence[Head]) -> Box | None:
+def _everything(analysis: Analysis) -> Box | None:
     """The box around the subject and the main heads."""
-    edges = (np.clip(head.whole, 0, analysis.size * 2) for head in held if head.weight > 0.4)
+    main = (head for head in heads(analysis) if head.weight > 0.25)
+    edges = (np.clip(head.whole, 0, analysis.size * 2) for head in main)
     boxes = [Box(*map(round, each.tolist())) for each in edges]
     if subject := subject_box(analysis):
         boxes.append(subject)

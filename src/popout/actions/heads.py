@@ -9,19 +9,20 @@ import numpy as np
 from popout._types import Box
 from popout.analysis import Analysis, marks
 from popout.analysis.segmentation import Segmentation
-from popout.detectors.faces import Face
+from popout.detectors.faces import FAINT, Face
 from popout.image.resample import size_of
 
 # These were tuned on the photos of DUTS-TR that the face detector was not trained on.
-_CERTAIN = 0.7
-"""From this score a face counts in full."""
-_DOUBT = 3
-"""Below it, a face fades by this power of its score."""
-_BYSTANDER = 0.6
-"""What a face off the subject counts for."""
-_MAIN = (0.25, 0.5)
+_SCORES = FAINT, 0.4, 0.6, 0.75, 0.87
+_ON_SUBJECT, _BYSTANDER = (0, 0.015, 0.06, 0.45, 1), (0, 0.01, 0.06, 0.45, 0.9)
+"""What a face counts for at each of those scores. A faint one moves a crop only at little cost."""
+_DOUBTFUL = 0.25
+"""The faces that count for less than this do so all together too, however many they are."""
+_CERTAIN = 0.85
+"""From this score, a face that is cut through counts in full."""
+_MAIN = (0.35, 0.5)
 """Between these shares of the tallest face's height, a face goes from nothing to a main one."""
-_TINY = (0.025, 0.055)
+_TINY = (0.03, 0.045)
 """Likewise for one off the subject, against the side of a square as large as the photo."""
 
 
@@ -57,17 +58,22 @@ def heads(analysis: Analysis, faces: list[Face] | None = None) -> list[Head]:
     found = []
     for box, score in analysis.faces if faces is None else faces:
         on = float(np.interp(_share_on_subject(analysis, box), (0.1, 0.5), (0, 1)))
-        certainty = min(1, score / _CERTAIN) ** _DOUBT
-        draw = 0 if chosen else _BYSTANDER * np.interp(box.size[1] / side, _TINY, (0, 1))
-        found.append(Head(box, certainty * float(on + (1 - on) * draw), certainty))
+        off = 0 if chosen else (1 - on) * np.interp(box.size[1] / side, _TINY, (0, 1))
+        weight = float(
+            on * np.interp(score, _SCORES, _ON_SUBJECT)
+            + off * np.interp(score, _SCORES, _BYSTANDER)
+        )
+        found.append(Head(box, weight, min(1, score / _CERTAIN) ** 3))
+    excess = max(1, sum(h.weight for h in found if h.weight < _DOUBTFUL) / _DOUBTFUL)
+    found = [h._replace(weight=h.weight / excess) if h.weight < _DOUBTFUL else h for h in found]
     # A doubtful giant, or someone who was not chosen, does not make the others count as small.
-    tallest = max((h.face.size[1] * min(1, h.weight / _BYSTANDER) for h in found), default=0)
+    tallest = max((h.face.size[1] * min(1, h.weight / _BYSTANDER[-1]) for h in found), default=0)
     ranks = (np.interp(h.face.size[1] / max(tallest, 1), _MAIN, (0.02, 1)) for h in found)
     return [h._replace(weight=h.weight * float(k)) for h, k in zip(found, ranks, strict=True)]
 
 
 def with_prior(analysis: Analysis, found: list[Head]) -> list[Head]:
-    """Add what the option ``prior`` marks, each part outweighing all the faces together."""
+    """Add what the option ``prior`` marks, each part outweighing the subject and all the faces."""
     prior, marked = analysis.options.prior, analysis.analysed_size
     if prior is None:
         return found
@@ -80,7 +86,7 @@ def with_prior(analysis: Analysis, found: list[Head]) -> list[Head]:
         values = marks.fit_map("prior", prior, marked, size)
         outline = Segmentation(values, max(0.1, float(values.max()) / 2), tidy=False)
         boxes = [piece.box for piece in outline.pieces]
-    weight = 1 + sum(head.weight for head in found)
+    weight = 10 * (1 + sum(head.weight for head in found))
     return [*found, *(Head(analysis.on_photo(box), weight) for box in boxes)]
 
 

@@ -20,11 +20,13 @@ def outline_scores(analysis: Analysis, length: int, axis: int) -> Floats:
 
     A subject that fits is best centred. Of one that is too wide most stays, and of one that is
     too tall its top, since that is where an animal's head is, or one that is turned away.
+    Across, the window also leans to what may be subject, by its probability.
     """
     found, side = analysis.segmentation.pieces, analysis.size[axis]
     starts, subject = np.arange(side - length + 1), subject_box(analysis)
     low, high = (subject[axis], subject[axis + 2]) if subject else (0, side)
-    start, held = (low + high - length) / 2, np.ones(len(starts))
+    start = (low + high - length) / 2
+    held: Floats = np.ones(len(starts))
     if subject:
         profile = (_columns, _rows)[axis](analysis, found, length / side)
         if high - low > length:
@@ -32,10 +34,13 @@ def outline_scores(analysis: Analysis, length: int, axis: int) -> Floats:
             main = analysis.on_photo(max(found, key=lambda piece: piece.values.sum()).box)
             if main.size[axis] <= length:  # Never cut the main subject for a lesser one's sake.
                 start = min(max(start, main[axis + 2] - length), main[axis])
-        edges, sums = np.linspace(0, side, len(profile) + 1), np.r_[0, profile.cumsum()]
-        held = np.interp(starts + length, edges, sums) - np.interp(starts, edges, sums)
+        held = _windows(profile, length, side)
     best = int(min(max(start, 0), side - length))
-    return np.minimum(held / held[best], 1) - 0.1 * np.abs(starts - best) / side
+    scores = np.minimum(held / held[best], 1) - 0.1 * np.abs(starts - best) / side
+    if axis == 0 and analysis.detection.probability:
+        hedge = _hedge(analysis, length)
+        scores += hedge - hedge[best]
+    return scores
 
 
 def subject_box(analysis: Analysis) -> Box | None:
@@ -53,6 +58,22 @@ def union(boxes: Sequence[Box]) -> Box:
 def favouring_top(values: Floats, strength: float) -> Floats:
     """Fade ``values`` by e^−``strength`` from the top to the bottom."""
     return values * np.exp(np.linspace(0, -strength, len(values), dtype=np.float32))[:, None]
+
+
+def _windows(profile: Floats, length: int, side: int) -> Floats:
+    """The sum of ``profile``, spread over ``side`` pixels, in each window of this ``length``."""
+    edges, sums = np.linspace(0, side, len(profile) + 1), np.r_[0, profile.cumsum()]
+    running = np.interp(np.arange(side + 1), edges, sums)
+    return running[length:] - running[:-length]
+
+
+def _hedge(analysis: Analysis, length: int) -> Floats:
+    """For each left: the share of the subject to expect there, beyond what its outline has."""
+    saliency, side = analysis.working_map, analysis.size[0]
+    likely = saliency.sum(axis=0, dtype=np.float32)
+    outlined = analysis.segmentation.inside.view(np.uint8).sum(axis=0, dtype=np.float32)
+    most = max(_windows(likely, length, side).max(), 0.01 * saliency.size)
+    return _windows(likely - outlined, length, side) / most
 
 
 def _columns(analysis: Analysis, found: list[Piece], share: float) -> Floats:

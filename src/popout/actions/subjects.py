@@ -17,9 +17,9 @@ from popout.actions.base import Action, Data
 from popout.actions.outlines import favouring_top
 from popout.analysis import Analysis
 from popout.analysis.working import working_copy
-from popout.detectors.base import WORKING_AREA
-from popout.detectors.faces import Face, sure_faces
-from popout.image.resample import fit_area, size_of
+from popout.detectors.faces import CLOSE, Face, sure_faces
+from popout.image.read import Source
+from popout.image.resample import size_of
 from popout.image.shapes import depth
 
 
@@ -68,15 +68,13 @@ class ListSubjects(Action):
 
     def results(self, analysis: Analysis) -> list[SubjectList]:
         confidence = round(analysis.confidence, 4)
-        return [SubjectList(analysis.size, confidence, subjects(analysis), faces(analysis))]
+        faces = faces_of(analysis.source)
+        return [SubjectList(analysis.size, confidence, subjects(analysis), faces)]
 
 
-def faces(analysis: Analysis) -> list[Face]:
+def faces_of(source: Source) -> list[Face]:
     """Return the sure faces, largest first, by a closer look than a crop takes."""
-    rgb = analysis.working
-    if size_of(rgb) != fit_area(analysis.size, WORKING_AREA):  # The method wanted another size.
-        rgb = working_copy(analysis.source).rgb
-    return sure_faces(rgb, analysis.size)
+    return sure_faces(working_copy(source, CLOSE).rgb, source.size)
 
 
 def subjects(analysis: Analysis) -> list[Subject]:

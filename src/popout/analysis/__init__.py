@@ -1,6 +1,6 @@
 """One photo, the options that analysed it, and its segmentation and matte."""
 
-from popout.analysis.analysing import ImageLike, analyse, detect
+from popout.analysis.analysing import Finder, ImageLike, analyse, detect
 from popout.analysis.hints import HINT_KINDS, Hint, HintLike, group_hints
 from popout.analysis.marks import Marks
 from popout.analysis.options import AnalysisOptions
@@ -10,6 +10,7 @@ __all__ = [
     "HINT_KINDS",
     "Analysis",
     "AnalysisOptions",
+    "Finder",
     "Hint",
     "HintLike",
     "ImageLike",

@@ -13,6 +13,8 @@ from popout.analysis.state import Analysis
 from popout.image.read import Readable, Source, read
 
 ImageLike: TypeAlias = Readable | Analysis
+Finder: TypeAlias = Callable[[AnalysisOptions], Findings]
+"""What stands in for running the method, for a caller that keeps earlier findings."""
 
 _FINDING = {"method", "saliency", "refine", "prior", "device"}
 """The options that change what the method finds."""
@@ -34,15 +36,8 @@ def analyse(image: ImageLike, /, **options: Any) -> Analysis:
     return detect(source, changed, finder)
 
 
-def detect(
-    source: Source,
-    options: AnalysisOptions,
-    finder: Callable[[AnalysisOptions], Findings] | None = None,
-) -> Analysis:
-    """Analyse a photo that is already open, with options that are already checked.
-
-    ``finder`` stands in for running the method, for a caller that keeps earlier findings.
-    """
+def detect(source: Source, options: AnalysisOptions, finder: Finder | None = None) -> Analysis:
+    """Analyse a photo that is already open, with options that are already checked."""
     finder = finder or functools.partial(find, source)
     findings = finder(options)
     if options.fallback and not options.fell_back:

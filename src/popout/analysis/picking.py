@@ -18,7 +18,7 @@ from popout.detectors.picking import Picker, Prompt, box_of, pixels_at
 from popout.image.read import Source
 from popout.image.resample import size_of
 
-CLEAR_FACE = 0.5
+CLEAR_FACE = 0.75
 """The score from which a face is taken for a person."""
 
 

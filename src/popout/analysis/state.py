@@ -21,7 +21,8 @@ from popout.analysis.hints import Hint, HintLike
 from popout.analysis.marks import Marks
 from popout.analysis.options import AnalysisOptions
 from popout.analysis.segmentation import Segmentation
-from popout.detectors.faces import Face, find_faces
+from popout.analysis.working import working_copy
+from popout.detectors.faces import QUICK, Face, find_faces
 from popout.image.read import Source
 from popout.image.resample import resize, size_of
 from popout.image.write import Picture
@@ -138,7 +139,10 @@ class Analysis:
     @lazy
     def faces(self) -> list[Face]:
         """The faces that crops go by: a quicker look than ``popout.faces``, with faint ones too."""
-        return find_faces(self.working, self.size)
+        rgb = self.working
+        if math.prod(size_of(rgb)) < 0.9 * min(QUICK, math.prod(self.size)):  # Too small for them.
+            rgb = working_copy(self.source, QUICK).rgb
+        return find_faces(rgb, self.size)
 
     @property
     def empty(self) -> bool:

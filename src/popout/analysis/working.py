@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from popout._types import Box, Map, Pixels
+from popout._types import Box, Map, Pixels, Size
 from popout.detectors.base import WORKING_AREA
 from popout.image import profiles
 from popout.image.read import Source
 from popout.image.resample import fit_area, from_bytes, resize
 
-_DECODED_WHOLE = 2_500_000
-"""Up to this many pixels, a JPEG file gives exactly the same result as its decoded array."""
+_DECODED_WHOLE, _DECODED_WHOLE_FOR_LESS = 2_500_000, 1_000_000
+"""Up to this many pixels, a JPEG file gives exactly the same result as its decoded array.
+
+The second is for a smaller copy than the usual one, which is wanted for its speed.
+"""
+_THUMBNAIL = 256
+"""The shorter side that a reduced decoding keeps, so that it serves for a thumbnail too."""
 
 
 class WorkingCopy(NamedTuple):
@@ -33,9 +39,7 @@ class WorkingCopy(NamedTuple):
 def working_copy(source: Source, area: int = WORKING_AREA) -> WorkingCopy:
     """Reduce ``source``, and lay any transparent part on a colour that sets off the rest."""
     size = fit_area(source.size, area)
-    # A large JPEG decodes much faster at a fraction of its size, even one a little short of ours.
-    large = source.size[0] * source.size[1] > _DECODED_WHOLE
-    pixels = source.pixels(0.8 * size[0] / source.size[0] if large else 1)
+    pixels = source.pixels(_decoded_scale(source.size, area))
     if pixels.shape[2] == 3 or pixels[..., 3].min() == 255:
         rgb, opacity = profiles.to_srgb(resize(pixels, size)[..., :3], source.profile), None
     else:
@@ -46,6 +50,15 @@ def working_copy(source: Source, area: int = WORKING_AREA) -> WorkingCopy:
     rgb = np.ascontiguousarray(rgb)
     rgb.flags.writeable = False
     return WorkingCopy(rgb, opacity)
+
+
+def _decoded_scale(photo: Size, area: int) -> float:
+    """A large JPEG decodes much faster at a fraction of its size, even one a little too small."""
+    pixels = photo[0] * photo[1]
+    if pixels <= (_DECODED_WHOLE if area >= WORKING_AREA else _DECODED_WHOLE_FOR_LESS):
+        return 1
+    scale = math.sqrt(area / pixels)
+    return max(0.8 * scale, min(1.5 * scale, _THUMBNAIL / min(photo)))
 
 
 def opaque(pixels: Pixels) -> Pixels:

@@ -14,7 +14,7 @@ import popout
 from popout import runner
 from popout.actions import configure
 from popout.actions.crop import least_kept
-from popout.analysis import AnalysisOptions, detect
+from popout.analysis import AnalysisOptions
 from popout.batch.fingerprints import fingerprint
 from popout.delivery import encoding
 from popout.delivery.places import locate
@@ -153,7 +153,7 @@ class Operation:
     def perform(self, opened: Source | Footage, format: str, ready_map: Source | None) -> Encoded:
         """Analyse, act and encode a photo, or the first of some frames."""
         source = opening.one_frame(opened)
-        analysis = detect(source, self._with_map(ready_map))
+        analysis = self._action.analyse(source, self._with_map(ready_map))
         results = self._action.results(analysis)
         files = [encoding.encode(made, format, self.quality) for made in results]
         notes = [NOTHING] if analysis.empty else []

@@ -1,32 +1,32 @@
-"""Finding faces with BlazeFace. It finds where they are, and recognises no one."""
+"""Finding faces with YuNet. It finds where they are, and recognises no one."""
 
 from __future__ import annotations
 
+import functools
 import math
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from popout._types import Box, Floats, Pixels, Size
-from popout.image.resample import resize
+from popout.detectors.network import planes
+from popout.image.resample import size_of
 from popout.inference import Model
 
 MODEL = Model.at(Path(__file__).parent / "models" / "faces.onnx")
-SURE = 0.6
+SURE = 0.75
 """From this score, a face is reported."""
-FAINT = 0.08
+FAINT = 0.2
 """From this score, a face counts for something in a crop."""
 
-_QUICK, _CLOSE = 256 * 192, 512 * 384
+QUICK, CLOSE = 320 * 256, 800 * 608
 """The pixels that the network sees. Its time grows with them, and the smallest face shrinks."""
 _SMALL = 0.14
 """A small face's height, against the side of a square as large as the photo."""
-_LONGEST = 2048
-_BLOCK, _CELL = 32, 4
-"""The input's sides are multiples of the first; each output stands for a square of the second."""
-_LEVELS = np.linspace(-1, 1, 256, dtype=np.float32)
+_LONGEST = 4096
+_BLOCK, _CELLS = 32, (8, 16, 32)
+"""The input's sides are multiples of the first. Each output has cells of one of these sides."""
 _MOST_CELLS = 2000
 
 
@@ -38,31 +38,29 @@ class Face(NamedTuple):
     """0..1: how sure it is that this is a face."""
 
 
-def find_faces(rgb: Pixels, photo: Size, model: Model = MODEL) -> list[Face]:
+def find_faces(rgb: Pixels, photo: Size) -> list[Face]:
     """Take a quick look at ``rgb``, a copy of a photo of this size. Even faint faces are given."""
-    return _faces(*_look(rgb, photo, _QUICK, model), photo)
+    return _faces(*_look(rgb, photo, QUICK), photo)
 
 
 def sure_faces(rgb: Pixels, photo: Size) -> list[Face]:
     """Look at two scales, for smaller faces, and give those that are worth reporting."""
-    edges, scores = _look(rgb, photo, _QUICK, MODEL)
-    fine_edges, fine_scores = _look(rgb, photo, _CLOSE, MODEL)
+    edges, scores = _look(rgb, photo, QUICK)
+    fine_edges, fine_scores = _look(rgb, photo, min(CLOSE, 4 * math.prod(photo)))
     # The second look adds only what is too small for the first: all else would be false alarms.
     small = (fine_edges[:, 3] - fine_edges[:, 1]) < _SMALL * math.sqrt(math.prod(photo))
     found = _faces(np.r_[edges, fine_edges[small]], np.r_[scores, fine_scores[small]], photo)
     return [face for face in found if face.score >= SURE]
 
 
-def _look(rgb: Pixels, photo: Size, area: int, model: Model) -> tuple[Floats, Floats]:
+def _look(rgb: Pixels, photo: Size, area: int) -> tuple[Floats, Floats]:
     """Run the network on about ``area`` pixels. Return edges (N, 4) on the photo, and scores."""
     size = _input_size(photo, area)
-    canvas = np.zeros((1, 3, *(math.ceil(side / _BLOCK) * _BLOCK for side in size[::-1])), "f4")
-    if rgb.shape[1] > 2 * size[0]:  # Up to a half, interpolation alone does as well, and sooner.
-        rgb = resize(rgb, size)
-    for plane, levels in zip(canvas[0], cv2.split(cv2.resize(rgb, size)), strict=True):
-        plane[: size[1], : size[0]] = cv2.LUT(levels, _LEVELS)
-    outputs = model.session().run({"image": canvas})
-    edges, scores = _candidates(outputs["logits"][0, 0], outputs["boxes"][0])
+    image = planes(rgb, size)
+    if size[0] % _BLOCK or size[1] % _BLOCK:
+        image = np.pad(image, [(0, 0), (0, 0), (0, -size[1] % _BLOCK), (0, -size[0] % _BLOCK)])
+    outputs = MODEL.session().run({"image": image})
+    edges, scores = _candidates([outputs[f"cells_{n}"] for n in _CELLS], size_of(image[0, 0]))
     return edges / (size * 2) * (photo * 2), scores
 
 
@@ -87,19 +85,30 @@ def _input_size(photo: Size, area: int) -> Size:
     return fitted(photo[0] * scale), fitted(photo[1] * scale)
 
 
-def _candidates(logits: Floats, boxes: Floats) -> tuple[Floats, Floats]:
-    """The edges (N, 4) and scores of the cells that see a face."""
-    cells = np.flatnonzero(logits > math.log(FAINT / (1 - FAINT)))
-    rows, columns = np.divmod(cells, logits.shape[1])
-    values = boxes[:, rows, columns].T
-    centres = (np.column_stack([columns, rows]) + 0.5) * _CELL + values[:, :2]
-    halves = values[:, 2:].clip(min=1) / 2
-    return np.hstack([centres - halves, centres + halves]), 1 / (1 + np.exp(-logits.flat[cells]))
+def _candidates(outputs: list[Floats], size: Size) -> tuple[Floats, Floats]:
+    """The edges (N, 4) and scores of the cells that see a face, in an input of this size.
+
+    Each holds two logits, the box's centre from the cell's corner, and the logs of its sides.
+    """
+    cells = np.hstack([output.reshape(6, -1) for output in outputs])
+    scores = np.sqrt((1 + np.tanh(cells[:2] / 2)).prod(axis=0)) / 2  # Two sigmoids' geometric mean.
+    seeing = np.flatnonzero(scores > FAINT)
+    values, grid = cells[2:, seeing].T, _grid(size)[seeing]
+    centres, halves = grid[:, :2] + values[:, :2], np.exp(values[:, 2:]) / 2
+    return grid[:, 2:] * np.hstack([centres - halves, centres + halves]), scores[seeing]
+
+
+@functools.lru_cache(maxsize=16)
+def _grid(size: Size) -> Floats:
+    """(N, 3): each cell's column, row and side, in the order of the outputs."""
+    levels = ((np.indices((size[1] // side, size[0] // side)), side) for side in _CELLS)
+    rows = [np.c_[x.ravel(), y.ravel(), np.full(x.size, side)] for (y, x), side in levels]
+    return np.vstack(rows, dtype=float)
 
 
 def _merged(edges: Floats, scores: Floats) -> list[tuple[Floats, float]]:
     """Average the boxes that overlap the best one, by score, and repeat with the rest."""
-    areas = (edges[:, 2:] - edges[:, :2]).prod(axis=1)
+    areas, votes = (edges[:, 2:] - edges[:, :2]).prod(axis=1), scores**2
     left, found = np.ones(len(edges), bool), []
     while left.any():
         best = left.argmax()
@@ -108,6 +117,6 @@ def _merged(edges: Floats, scores: Floats) -> list[tuple[Floats, float]]:
         )
         shared = sides.clip(min=0).prod(axis=1)
         same = left & (shared > 0.3 * (areas + areas[best] - shared))
-        found.append((scores[same] @ edges[same] / scores[same].sum(), float(scores[best])))
+        found.append((votes[same] @ edges[same] / votes[same].sum(), float(scores[best])))
         left &= ~same & (shared < 0.6 * areas)
     return found

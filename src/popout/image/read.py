@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from popout._threads import SharedSetting
 from popout._types import Array, Map, Pixels, Size
@@ -150,13 +150,14 @@ class Source:
                 self._keep(shrink, self._decode(image, shrink))
         return self._decoded[shrink]
 
-    def _decode(self, image: Image.Image, shrink: int) -> Pixels:
+    def _decode(self, image: ImageFile.ImageFile, shrink: int) -> Pixels:
         if shrink == 1 and image.mode == "RGB" and self._decoded:
             # Pillow copies the pixels twice more, but only it notices a file that is cut short.
             # It has been through this one already, for a reduced copy.
             import imagecodecs
 
             return _turned(imagecodecs.jpeg8_decode(self._jpeg), self._turn)
+        image.decodermaxblock = len(self._jpeg)  # libjpeg is slower near the end of each piece.
         image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))
         return self._upright(image)
 

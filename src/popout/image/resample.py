@@ -41,7 +41,7 @@ def resize_finely(
     pixels: Pixels, size: Size, box: tuple[float, float, float, float] | None = None
 ) -> Pixels:
     """Resize a picture, or ``box`` of it, for people to look at: bicubic, weighted by alpha."""
-    image = Image.fromarray(pixels)
+    image = Image.fromarray(np.ascontiguousarray(pixels))  # Pillow's own copy is much slower.
     return np.asarray(image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=3.0))
 
 

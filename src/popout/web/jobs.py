@@ -12,7 +12,7 @@ from popout.actions import Action, Carve, ResultSize, configure
 from popout.actions.crop import least_kept
 from popout.actions.maps import stage_names
 from popout.actions.subjects import subjects
-from popout.analysis import Analysis, AnalysisOptions, detect, group_hints, marks
+from popout.analysis import Analysis, AnalysisOptions, group_hints, marks
 from popout.analysis.options import FALLBACK
 from popout.delivery import encoding
 from popout.detectors import DEFAULT, Detector
@@ -150,17 +150,23 @@ class Job:
     def _analyse(self, photo: Photo) -> Analysis:
         wanted, kept = self.analysis_options, self.options.remember or self.options.photo
         if kept and wanted.saliency is wanted.prior is None:
-            analysis = detect(photo.source, wanted, lambda now: photo.findings(now.detector))
+            analysis = self.action.analyse(
+                photo.source, wanted, lambda now: photo.findings(now.detector)
+            )
         else:
-            analysis = detect(photo.source, wanted)
+            analysis = self.action.analyse(photo.source, wanted)
         return analysis.with_source(self.source(photo)) if self.options.preview else analysis
 
 
 def parse_job(
-    action: str, fields: Fields, with_body: bool, detectors: Mapping[str, Detector], max_pixels: int
+    action: str,
+    fields: Fields,
+    with_body: bool,
+    detectors: Mapping[str, Detector],
+    settings: Settings,
 ) -> Job:
     """Check and parse what a client sent. None of its text is ever opened as a path."""
-    allowed = offered(action, with_body=with_body)
+    allowed, max_pixels = offered(action, with_body=with_body), settings.max_pixels
     sent = group_hints((name, _admit(name, value, allowed, max_pixels)) for name, value in fields)
     options: dict[str, object] = {"hints": sent.pop("hints", ())}
     for name, values in sent.items():
@@ -177,7 +183,11 @@ def parse_job(
         options["fallback"] = detectors[
             parsed("fallback", choice(*detectors), own.fallback or FALLBACK)
         ]
-    shared, configured = configure(action, **options, method=method, max_pixels=max_pixels)
+    if own.method or changes:
+        options["method"] = method
+    elif settings.device != "cpu":  # The action chooses the method, as it does in the library.
+        options["device"] = settings.device
+    shared, configured = configure(action, **options, max_pixels=max_pixels)
     return Job(configured, shared, own)
 
 

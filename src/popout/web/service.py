@@ -83,8 +83,7 @@ class Service:
             return self._respond(call, job, digest, load, caching, checkpoint)
 
     def _job(self, call: Call, with_body: bool) -> Job:
-        limit = self._settings.max_pixels
-        return parse_job(call.action, call.fields, with_body, self.detectors, limit)
+        return parse_job(call.action, call.fields, with_body, self.detectors, self._settings)
 
     def _decode(self, upload: Upload, digest: str) -> Photo:
         source = Source(upload.data, name=upload.name, max_pixels=self._settings.max_pixels)

@@ -32,7 +32,7 @@ const ACTIONS = {
   },
   crop: {
     first: ["aspect", "size", "avatar", "zoom", "format"],
-    placeholders: { aspect: "1:1, or the size's" },
+    placeholders: { aspect: "1:1, or the size's", method: "quick, or guided if need be" },
     complete: (values) => (values.size || values.aspect ? values : { ...values, aspect: "1:1" }),
     reduce: (values) => (values.size ? null : values),
   },
