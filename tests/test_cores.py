@@ -1,12 +1,16 @@
+import functools
+import io
 import multiprocessing
 import threading
 
 import cv2
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
 import popout
 from popout._cores import bands, map_threads, one_thread, thread_count
+from popout.image.read import Source
 
 
 @pytest.fixture
@@ -67,3 +71,21 @@ def test_bands_hold_each_row_once(height, width):
 def test_a_png_is_the_same_on_any_number_of_threads(four_cores):
     pixels = np.random.default_rng(0).integers(0, 9, (900, 700, 4), np.uint8)
     assert popout.encode(pixels, "png") == one_thread()(popout.encode)(pixels, "png")
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_a_large_jpeg_is_decoded_meanwhile_to_the_same_pixels(four_cores, mode):
+    small, exif = np.random.default_rng(0).integers(0, 256, (16, 26, 3), np.uint8), Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    photo = Image.fromarray(small).resize((2600, 1600)).convert(mode)
+    photo.save(file := io.BytesIO(), "JPEG", exif=exif)
+    source = Source(file.getvalue())
+    assert source.while_decoding(lambda: source.pixels(1 / 8)).shape == (325, 200, 3)
+    assert (1 in source._decoded) == (mode == "RGB")
+    assert np.array_equal(source.pixels(), Source(file.getvalue()).pixels())
+
+    for work in (lambda _: None, lambda opened: opened.pixels(1 / 8)):
+        cut_short = Source(file.getvalue()[:-2000])
+        with pytest.raises(popout.ImageError, match="truncated"):
+            cut_short.while_decoding(functools.partial(work, cut_short))
+            cut_short.pixels()

@@ -86,9 +86,7 @@ def map_threads(function: Callable[[_Item], _Result], items: Iterable[_Item]) ->
     return [results[index] for index in range(len(items))]
 
 
-def together(
-    first: Callable[[], _Result], second: Callable[[], _Other]
-) -> tuple[_Result, _Other]:
+def together(first: Callable[[], _Result], second: Callable[[], _Other]) -> tuple[_Result, _Other]:
     """``(first(), second())``, at the same time if a core is idle."""
     jobs: list[Callable[[], Any]] = [first, second]
     one, other = map_threads(operator.call, jobs)

@@ -19,8 +19,9 @@ from popout.actions.own_shadow import own_shadow
 from popout.actions.placing import ALIGNMENT, ANCHORS, LENGTH, Length, Room
 from popout.actions.shadows import Shadow
 from popout.actions.subjects import apart
-from popout.analysis import Analysis
+from popout.analysis import Analysis, AnalysisOptions, Finder, detect
 from popout.errors import OptionError
+from popout.image.read import Source
 from popout.image.resample import size_of, to_bytes
 from popout.image.write import Picture
 
@@ -99,6 +100,11 @@ class Cutout(Action):
         if not (photo and self.trims):
             return super().result_sizes(photo)
         return [ResultSize(self._room(photo).around(Box(0, 0, *photo)).size, exact=False)]
+
+    def analyse(
+        self, source: Source, options: AnalysisOptions, finder: Finder | None = None
+    ) -> Analysis:
+        return source.while_decoding(lambda: detect(source, options, finder))
 
     def results(self, analysis: Analysis) -> list[Picture]:
         each = [self.result(one) for one in apart(analysis)] if self.each else []

@@ -8,11 +8,12 @@ import io
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, TypeAlias, TypeVar
 
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
+from popout._cores import thread_count, together
 from popout._threads import SharedSetting
 from popout._types import Array, Map, Pixels, Size
 from popout.errors import ImageError, LimitError, PopoutError, cause
@@ -34,6 +35,9 @@ _UPRIGHT = {
 _SIDEWAYS = (_TURN.TRANSPOSE, _TURN.ROTATE_270, _TURN.TRANSVERSE, _TURN.ROTATE_90)
 _FLIPS = {_UPRIGHT[tag]: axis for tag, axis in {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.items()}
 """OpenCV's code for the mirroring that is left once a sideways picture is transposed."""
+_LARGE = 4_000_000
+"""From this many pixels, a JPEG is analysed from a reduced copy, and decoded again to act on."""
+_Result = TypeVar("_Result")
 
 
 @contextlib.contextmanager
@@ -150,13 +154,33 @@ class Source:
                 self._keep(shrink, self._decode(image, shrink))
         return self._decoded[shrink]
 
+    def while_decoding(self, work: Callable[[], _Result]) -> _Result:
+        """Return ``work()``. Meanwhile an idle core decodes a large JPEG at full size."""
+        if self._decoded or self.size[0] * self.size[1] < _LARGE or thread_count() < 2:
+            return work()
+
+        def decode() -> Pixels | None:
+            with contextlib.suppress(Exception):  # Pillow will be asked next, and say why.
+                return self._decode_unchecked()
+            return None
+
+        result, whole = together(work, decode)
+        if whole is not None and whole.shape[2:] == (3,) and self._decoded:
+            self._keep(1, self._decoded.get(1, whole))
+        return result
+
+    def _decode_unchecked(self) -> Pixels:
+        """Pillow copies the pixels twice more, but only it notices a file that is cut short.
+
+        So this counts only once Pillow has been through the file, for a reduced copy.
+        """
+        import imagecodecs
+
+        return _turned(imagecodecs.jpeg8_decode(self._jpeg), self._turn)
+
     def _decode(self, image: ImageFile.ImageFile, shrink: int) -> Pixels:
         if shrink == 1 and image.mode == "RGB" and self._decoded:
-            # Pillow copies the pixels twice more, but only it notices a file that is cut short.
-            # It has been through this one already, for a reduced copy.
-            import imagecodecs
-
-            return _turned(imagecodecs.jpeg8_decode(self._jpeg), self._turn)
+            return self._decode_unchecked()
         image.decodermaxblock = len(self._jpeg)  # libjpeg is slower near the end of each piece.
         image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))
         return self._upright(image)
