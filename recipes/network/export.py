@@ -80,6 +80,22 @@ def packed(model: onnx.ModelProto, bits: int = 16, **metadata: object) -> bytes:
     return model.SerializeToString()
 
 
+def unpacked(path: Path) -> onnx.ModelProto:
+    """The graph in a file that :func:`packed` wrote, with float32 weights again."""
+    model = onnx.load(path, load_external_data=False)
+    graph, suffixes = model.graph, (".half", ".levels", ".step", ".wide")
+    stored = {w.name: w for w in graph.initializer if w.name.endswith(suffixes)}
+    weights = [w for w in graph.initializer if w.name not in stored]
+    for key, weight in stored.items():
+        (name, _, kind), values = key.rpartition("."), numpy_helper.to_array(weight).astype("f4")
+        if kind != "step":
+            step = numpy_helper.to_array(stored[f"{name}.step"]) if kind == "levels" else 1
+            weights.append(numpy_helper.from_array(values * step, name))
+    nodes = [node for node in graph.node if not any(n.endswith(suffixes) for n in node.input)]
+    graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, weights))
+    return model
+
+
 def without_pretrained(model: onnx.ModelProto, repository: str) -> onnx.ModelProto:
     """Point the weights of the submodule ``pretrained`` at their bytes in their maker's file."""
     data = memoryview(Path(hf_hub_download(repository, _WEIGHTS)).read_bytes())
@@ -97,15 +113,11 @@ def without_pretrained(model: onnx.ModelProto, repository: str) -> onnx.ModelPro
     return model
 
 
-def saliency_file(network: nn.Module, side: int) -> bytes:
-    """A file that ``--method`` accepts."""
+def saliency_graph(network: nn.Module, side: int) -> onnx.ModelProto:
+    """The graph of a network that ``--method`` accepts."""
     inputs, outputs = {"image": torch.zeros(1, 3, side, side)}, ["logits", "features", "solid"]
     free = dict.fromkeys([*inputs, *outputs], (2, 3))
-    return packed(
-        traced(_Outputs(network, len(outputs)), inputs, outputs, free),
-        popout_format=FORMAT_VERSION,
-        side=side,
-    )
+    return traced(_Outputs(network, len(outputs)), inputs, outputs, free)
 
 
 def picker_file(network: nn.Module, side: int) -> bytes:

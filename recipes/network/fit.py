@@ -76,13 +76,19 @@ def validate(network: nn.Module, pictures: np.ndarray) -> str:
     return summary(found)
 
 
+def sample_of(photos: np.ndarray) -> Tensor:
+    """Up to 40 of the photos, as a network takes them."""
+    rgb = torch.tensor(photos[:: 1 + len(photos) // 40, :320, :320, :3])
+    return rgb.permute(0, 3, 1, 2).float()
+
+
 def started(start: Path | None, photos: np.ndarray, planes: int = 3) -> Network:
     """A network ready to train, from an earlier one's file or else from ImageNet."""
     torch.manual_seed(0)
     network = Network(pretrained=start is None, planes=planes)
     if start:
-        rgb = torch.tensor(photos[:: 1 + len(photos) // 40, :320, :320, :3]).permute(0, 3, 1, 2)
-        restore(network, start, rgb.float(), torch.zeros(len(rgb), planes, 320, 320))
+        rgb = sample_of(photos)
+        restore(network, start, rgb, torch.zeros(len(rgb), planes, *rgb.shape[2:]))
     if prefers_bfloat16():
         speed_up(network)
     network.freeze_stem()

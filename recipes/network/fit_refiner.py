@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
+import export
 import numpy as np
 import torch
-from fit import SPARE_SCENES
+from fit import SPARE_SCENES, sample_of, started
 from loop import train
 from prepare import held_out, training_rows
-from refiner import WIDTHS, Refiner
+from refiner import WIDTHS, Eye, Refiner
 from refiner_examples import UNKNOWN, Guess, Patches
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from popout.detectors.network import planes
+from popout.inference import Model
 
 
 def loss(network: Refiner, image: Tensor, rough: Tensor, near: Tensor, truth: Tensor) -> Tensor:
@@ -25,17 +29,45 @@ def loss(network: Refiner, image: Tensor, rough: Tensor, near: Tensor, truth: Te
     return error.abs().mean() + 1.5 * error.square().mean() + 0.7 * detail
 
 
+def refiner_file(
+    name: str, start: Path, scenes: np.ndarray, photos: np.ndarray, work: Path, minutes: float
+) -> bytes:
+    """Train the network that ``WIDTHS`` calls ``name`` on the maps of the network ``start``."""
+    session = Model.read(start).session()
+
+    def guess(rgb: np.ndarray, side: int) -> np.ndarray:
+        return session.run({"image": planes(rgb, (side, side))}, ["logits"])["logits"][0, 0]
+
+    network = new_refiner(name, start, photos)
+    return export.refiner_file(fit_refiner(network, scenes, photos, guess, work, minutes))
+
+
+def new_refiner(name: str, start: Path, photos: np.ndarray) -> Refiner:
+    """An untrained one. ``outline`` borrows layers from ``start``."""
+    torch.manual_seed(0)
+    widths = WIDTHS[name]
+    if name == "detail":
+        return Refiner(widths)
+    return Refiner(widths, Eye(started(start, photos), sample_of(photos), widths[-1]))
+
+
 def fit_refiner(
-    name: str, scenes: np.ndarray, photos: np.ndarray, guess: Guess, work: Path, minutes: float
+    network: Refiner,
+    scenes: np.ndarray,
+    photos: np.ndarray,
+    guess: Guess,
+    work: Path,
+    minutes: float,
 ) -> nn.Module:
-    """Train the network that ``WIDTHS`` calls ``name``."""
+    """Train a matting network."""
+    name = "outline" if network.eye else "detail"
 
     def batches(pictures: np.ndarray, rows: np.ndarray, seed: int):
         patches = Patches(pictures, photos, rows, seed)
         draw: Callable = (
             patches.for_detail if name == "detail" else lambda: patches.for_outline(guess)
         )
-        return patches.batches(draw, 24 if name == "detail" else 10)
+        return patches.batches(draw, 24 if name == "detail" else 6)
 
     spare = batches(scenes[:SPARE_SCENES], held_out(len(photos)), 0)
     checks = [[torch.from_numpy(a).permute(0, 3, 1, 2) for a in next(spare)] for _ in range(25)]
@@ -48,11 +80,12 @@ def fit_refiner(
         after, before = F.l1_loss(torch.cat(found), truth), F.l1_loss(rough, truth)
         return f"held out: error {after:.4f}, from {before:.4f}"
 
-    torch.manual_seed(0)
-    network, rows = Refiner(WIDTHS[name]), training_rows(len(photos))
+    rows = training_rows(len(photos))
+    borrowed = [p for key, p in network.named_parameters() if key.startswith("eye.backbone")]
+    rest = [p for key, p in network.named_parameters() if not key.startswith("eye.backbone")]
     return train(
         network,
-        [{"params": network.parameters(), "lr": 3e-3}],
+        [{"params": borrowed, "lr": 4e-4}, {"params": rest, "lr": 1.5e-3 if borrowed else 3e-3}],
         loss,
         lambda seed: batches(scenes[SPARE_SCENES:], rows, seed),
         report,

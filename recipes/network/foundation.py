@@ -45,14 +45,16 @@ class Backbone(nn.Module):
 class Features:
     """The features of one array of pictures. Extraction resumes where it stopped."""
 
-    def __init__(self, work: Path, name: str, count: int) -> None:
+    def __init__(
+        self, work: Path, name: str, count: int, grid: int = GRID, channels: int = CHANNELS
+    ) -> None:
         self.axes_file = work / "axes.pt"
-        self.tokens = _opened(work / f"{name}.tokens.npy", (count, 1 + GRID**2, CHANNELS), "f2")
+        self.tokens = _opened(work / f"{name}.tokens.npy", (count, 1 + grid**2, channels), "f2")
         self.grids = _opened(work / f"{name}.grids.npy", (count,), "u1")
         """Patches along a side for each picture; 0 until it is done."""
 
     def __getitem__(self, row: int) -> np.ndarray:
-        """float16 (1 + grid², CHANNELS)."""
+        """float16 (1 + grid², channels)."""
         return self.tokens[row, : 1 + int(self.grids[row]) ** 2]
 
     @torch.inference_mode()
@@ -70,7 +72,7 @@ class Features:
         if not self.axes_file.exists():
             parts = np.array_split(order[:240], 40)
             sample = torch.cat([tokens_of(rows, SMALL_GRID)[:, ::2] for rows in parts if len(rows)])
-            torch.save(_principal_axes(sample.flatten(0, 1)), self.axes_file)
+            torch.save(principal_axes(sample.flatten(0, 1), CHANNELS), self.axes_file)
         mean, axes = torch.load(self.axes_file)
         rest = order[~np.isin(order, always_large)]
         batches = [
@@ -83,10 +85,10 @@ class Features:
                 self.grids[rows] = grid
 
 
-def _principal_axes(sample: Tensor) -> tuple[Tensor, Tensor]:
+def principal_axes(sample: Tensor, channels: int) -> tuple[Tensor, Tensor]:
     """The mean, and axes that leave each channel with the fourth root of its variance."""
     variances, vectors = torch.linalg.eigh(sample.T.cov())
-    axes = (vectors * variances.clamp(min=1e-6) ** -0.25)[:, -CHANNELS:].flip(1)
+    axes = (vectors * variances.clamp(min=1e-6) ** -0.25)[:, -channels:].flip(1)
     return sample.mean(0), axes / ((sample - sample.mean(0)) @ axes).std()
 
 

@@ -34,6 +34,25 @@ def cached_photos(dataset: Dataset, work: Path) -> np.ndarray:
     return np.load(path, mmap_mode="r")
 
 
+def cached_close_ups(photos: np.ndarray, work: Path) -> np.ndarray:
+    """Return the photos' subjects with a little room, as a matte's second look sees them."""
+    path, size = work / "close-ups.npy", (256, 256)
+    if not path.exists():
+        partial, random = work / ".close-ups.npy", np.random.default_rng(0)
+        close_ups = np.lib.format.open_memmap(partial, "w+", np.uint8, (len(photos), *size, 4))
+        for row, photo in zip(close_ups, photos, strict=True):
+            left, top, width, height = cv2.boundingRect(photo[..., 3].copy())
+            # Some are cut by the frame, as a subject that fills a photo is.
+            least = -0.2 if random.random() < 0.3 else 0.04
+            room = random.uniform(least, 0.18, (2, 2)) * (width, height) + 8
+            box = np.array([left, top, left + width, top + height]) + np.r_[-room[0], room[1]]
+            left, top, right, bottom = box.clip(0, SIDE).astype(int)
+            row[:] = cv2.resize(photo[top:bottom, left:right], size)[:, ::-1]
+        close_ups.flush()
+        partial.replace(path)
+    return np.load(path, mmap_mode="r")
+
+
 def held_out(count: int) -> np.ndarray:
     """The rows set aside for validation: a fixed twentieth of the data set, at most 500."""
     return np.sort(np.random.default_rng(0).permutation(count)[: min(500, max(1, count // 20))])

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import cv2
 import numpy as np
-from scenes.stock import resized
+from scenes.stock import Stock, resized
+from textures import fluffed, texture
 
 from popout.image.resample import to_bytes
 from popout.matting.surroundings import STEP, surroundings
@@ -19,7 +21,9 @@ Guess = Callable[[np.ndarray, int], np.ndarray]
 
 UNKNOWN = 2
 """Added to a true alpha that is only about right."""
-_POOL = 400
+_POOL, _TEXTURES = 300, 80
+_REAL, _FLUFFY = 0.3, 0.14
+"""The shares of real photos as they are, and of those given a soft outline."""
 
 
 def _softness(scene: np.ndarray) -> float:
@@ -33,48 +37,106 @@ class Patches:
 
     def __init__(self, scenes: np.ndarray, photos: np.ndarray, rows: np.ndarray, seed: int) -> None:
         self.scenes, self.photos, self.rows = scenes, photos, rows
-        self.random = np.random.default_rng(seed)
+        self.stock = Stock(photos, rows)
+        self.random = self.stock.random = np.random.default_rng(seed)
 
     def for_outline(self, guess: Guess) -> list[Patch]:
         """From a coarse map: the network's own where it is about right, else a spoilt truth."""
         random = self.random
-        if real := random.random() < 0.25:
-            picture = self._flipped(self.photos[random.choice(self.rows)])
-            picture = np.dstack([picture, picture[..., 3]])
-        else:
-            picture = self._flipped(self._soft_scene())
-            if random.random() < 0.3:
-                side = 16 * int(random.integers(22, 40))
-                parts = picture[..., :3], picture[..., 3:]
-                picture = np.dstack([resized(part, side, side) for part in parts])
-        rgb, bold, alpha = (
-            picture[..., :3].copy(),
-            picture[..., 3] / np.float32(255),
-            picture[..., 4],
-        )
+        kind = random.random()
+        real, fluffy = kind < _REAL, kind > 1 - _FLUFFY
+        rgb, bold, alpha = self._photo() if real or fluffy else self._scene()
+        if fluffy:
+            rgb, alpha = fluffed(self.stock, rgb, alpha)
+            bold = (alpha / np.float32(255)) ** np.float32(random.uniform(0.4, 1))
+        rgb = self._textured(rgb, alpha, alike=real)
         logits = None
-        if random.random() < (0.85 if real else 0.55):
-            logits = guess(rgb, int(random.choice([192, 224, 256] if real else [256, 320, 384])))
-            logits = cv2.resize(logits, alpha.shape) * random.uniform(0.7, 1.6)
+        if random.random() < (0.9 if real else 0.65):
+            logits = guess(rgb, int(random.choice([160, 192, 224] if real else [192, 256, 320])))
+            logits = cv2.resize(logits, alpha.shape) * random.uniform(0.6, 1.4)
             # Where it chose another thing, no edge can tell what was meant.
             wrong = np.where(bold > 0.5, logits < -4, logits > 4) & (np.abs(bold - 0.5) > 0.4)
-            far = cv2.erode(wrong.view(np.uint8), np.ones((15, 15)))
+            far = cv2.erode(wrong.view(np.uint8), np.ones((19, 19)))
             if wrong.sum() > 0.06 * bold.sum() or far.mean() > 0.001:
                 logits = None
         if logits is None:
             logits = self._coarsened(bold)
-            if not real and random.random() < 0.3:
+            if not real and random.random() < 0.4:
                 rgb = self._distracted(rgb, alpha)
-        if random.random() < 0.35:  # Doubt is not transparency.
+        if random.random() < 0.45:
+            logits = self._misled(logits, rgb)
+        if random.random() < 0.25:  # Doubt is not transparency.
             doubt = self._noise(alpha.shape, int(random.integers(4, 12))) + 0.9
             logits *= np.where(logits > 0, doubt.clip(0.06, 1), (doubt[::-1] + 0.5).clip(0.15, 1))
         rough = 0.5 + 0.5 * np.tanh(logits / 2)
         if real:  # Their labels are hard even on fur, so the very edge is marked as unknown.
-            edge = cv2.morphologyEx(alpha.copy(), cv2.MORPH_GRADIENT, np.ones((4, 4))) > 127
+            edge = cv2.morphologyEx(alpha, cv2.MORPH_GRADIENT, np.ones((5, 5))) > 127
             alpha = alpha + np.float32(255 * UNKNOWN) * edge
-        return self._patches(
-            rgb, rough, surroundings(rgb, to_bytes(rough)), alpha, 128, 3 if real else 6
-        )
+        return self._patches(rgb, rough, surroundings(rgb, to_bytes(rough)), alpha, 192, 3)
+
+    def _photo(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A real photo's subject with room around it: RGB, and its mask as 0..1 and as bytes."""
+        picture = self._flipped(self.photos[self.random.choice(self.rows)])
+        left, top, width, height = cv2.boundingRect(picture[..., 3].copy())
+        side = int(np.clip(1.3 * max(width, height), 220, len(picture)))
+        corner = np.array([2 * top + height - side, 2 * left + width - side]) // 2
+        top, left = corner.clip(0, len(picture) - side)
+        size = (16 * int(side * self.random.uniform(1, 1.7) / 16),) * 2
+        picture = picture[top : top + side, left : left + side]
+        picture = cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC)
+        alpha = (picture[..., 3] * np.float32(1.5) - 64).clip(0, 255).astype(np.uint8)
+        return self._relit(picture[..., :3]), alpha / np.float32(255), alpha
+
+    def _scene(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """RGB, the bold mask as 0..1, and the alpha."""
+        picture = self._flipped(self._soft_scene())
+        parts = picture[..., :3].copy(), picture[..., 3:].copy()
+        if self.random.random() < 0.55:
+            side = 16 * int(self.random.integers(24, 40))
+            parts = tuple(resized(part, side, side) for part in parts)
+        return self._relit(parts[0]), parts[1][..., 0] / np.float32(255), parts[1][..., 1].copy()
+
+    @cached_property
+    def _textures(self) -> list[np.ndarray]:
+        return [texture(self.stock) for _ in range(_TEXTURES)]
+
+    def _textured(self, rgb: np.ndarray, alpha: np.ndarray, alike: bool) -> np.ndarray:
+        """Make the subject, the background or both crisp. ``alike`` keeps their border unmarked."""
+        random, share = self.random, alpha[..., None] / np.float32(255)
+        plain = rgb[0, ::8].std(0).max() < 3
+        found = rgb.astype(np.float32)
+        parts = [(1, 0.5)] if alike else [(share, 0.5), (1 - share, 0.1 if plain else 0.55)]
+        for where, chance in parts:
+            if random.random() < chance:
+                grain = np.rot90(self.stock.pick(self._textures), random.integers(4))
+                strength = (self._noise(alpha.shape, 4) * 0.4 + random.uniform(0.3, 1.1)).clip(0)
+                found += grain[: len(rgb), : len(rgb)] * (where * strength[..., None])
+        if random.random() < 0.3:
+            soft = cv2.GaussianBlur(found, (0, 0), random.uniform(0.7, 1.5))
+            found += (found - soft) * random.uniform(0.3, 2 if alike else 0.9)
+        return (found + 0.5).clip(0, 255).astype(np.uint8)
+
+    def _relit(self, rgb: np.ndarray) -> np.ndarray:
+        if self.random.random() < 0.6:
+            return np.ascontiguousarray(rgb)
+        gain = self.random.uniform(0.55, 1.05) * self.random.uniform(0.85, 1.1, 3)
+        levels = np.linspace(0, 1, 256)[:, None, None] ** self.random.uniform(0.75, 1.4)
+        return cv2.LUT(np.ascontiguousarray(rgb), (255 * levels * gain).clip(0, 255).astype("u1"))
+
+    def _misled(self, logits: np.ndarray, rgb: np.ndarray) -> np.ndarray:
+        """Cast doubt on some patches of one colour beside the outline, inside it and outside."""
+        random, size = self.random, (len(rgb) // STEP,) * 2
+        small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+        inside = (cv2.resize(logits, size) > 0).view(np.uint8)
+        places = np.argwhere(cv2.morphologyEx(inside, cv2.MORPH_GRADIENT, np.ones((5, 5))))
+        (down, across), doubt = np.indices(size, np.float32), np.zeros(size, np.float32)
+        for y, x in random.permutation(places)[: random.integers(2, 9)].tolist():
+            reach, tolerance = random.uniform(3, 12), random.uniform(20, 70)
+            far = np.square(small - small[y, x]).sum(2) / tolerance**2
+            far += ((down - y) ** 2 + (across - x) ** 2) / reach**2
+            doubt = np.maximum(doubt, 1.6 * np.exp(-far))
+        doubt = cv2.resize(cv2.blur(doubt.clip(max=1), (2, 2)), logits.shape)
+        return logits + doubt * (1.3 * self._noise(logits.shape, 9) - logits)
 
     def for_detail(self) -> list[Patch]:
         """From a nearly right alpha of a smaller copy."""
@@ -90,6 +152,7 @@ class Patches:
             )
             grain = random.standard_normal(rgb.shape, np.float32) * random.uniform(0, 3)
             rgb = (rgb + grain + 0.5).clip(0, 255).astype(np.uint8)
+        rgb = self._textured(self._relit(rgb), alpha, alike=False)
         size = (int(len(rgb) / random.uniform(1.2, 3.6)),) * 2
         small = cv2.resize(alpha / np.float32(255), size, interpolation=cv2.INTER_AREA)
         small = self._warped(small, random.uniform(0, 0.45), int(random.integers(8, 60)))
@@ -98,13 +161,13 @@ class Patches:
         small = ((small - 0.5) * random.uniform(1, 1.25) + 0.5).clip(0, 1) ** np.exp(lean)
         near = surroundings(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), to_bytes(small))
         near = cv2.resize(near, (len(rgb) // STEP,) * 2)
-        return self._patches(rgb, cv2.resize(small, alpha.shape), near, alpha, 64, 16)
+        return self._patches(rgb, cv2.resize(small, alpha.shape), near, alpha, 64, 24)
 
     def _some_scenes(self, count: int) -> list[np.ndarray]:
         return [self.scenes[n] for n in self.random.integers(len(self.scenes), size=count)]
 
     def _soft_scene(self) -> np.ndarray:
-        return max(self._some_scenes(self.random.choice([1, 4])), key=_softness)
+        return max(self._some_scenes(self.random.choice([1, 1, 4])), key=_softness)
 
     def _flipped(self, picture: np.ndarray) -> np.ndarray:
         return cv2.flip(np.asarray(picture), 1) if self.random.random() < 0.5 else np.array(picture)

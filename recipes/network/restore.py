@@ -7,6 +7,7 @@ from pathlib import Path
 
 import onnx
 import torch
+from export import unpacked
 from onnx import numpy_helper
 from torch import Tensor, nn
 
@@ -16,7 +17,7 @@ def restore(network: nn.Module, path: Path, *inputs: Tensor) -> None:
     """Give ``network`` the file's function, with batch norms that fit the typical ``inputs``."""
     stored = {
         key: torch.tensor(numpy_helper.to_array(weight)).float()
-        for key, weight in _weights(onnx.load(path).graph).items()
+        for key, weight in _weights(unpacked(path).graph).items()
     }
     for name, weight in network.named_parameters():
         if (found := stored.get(f"network.{name}")) is not None and found.shape == weight.shape:
@@ -48,24 +49,22 @@ def restore(network: nn.Module, path: Path, *inputs: Tensor) -> None:
     network.train()
 
 
-def blended(trained: bytes, start: Path, share: float) -> bytes:
-    """Return the ``trained`` file with each weight moved ``share`` of the way back to ``start``.
+def blended(model: onnx.ModelProto, start: Path, share: float) -> onnx.ModelProto:
+    """Return ``model`` with each weight moved ``share`` of the way back to ``start``.
 
     A little of this gives back what training on scenes costs on ordinary photos.
     """
-    model = onnx.load_from_string(trained)
-    earlier = _weights(onnx.load(start).graph)
+    earlier = _weights(unpacked(start).graph)
     for key, weight in _weights(model.graph).items():
         if key in earlier and "coarse_head" not in weight.name:  # Its teacher may differ.
             new, old = numpy_helper.to_array(weight), numpy_helper.to_array(earlier[key])
-            mean = (1 - share) * new.astype("f4") + share * old.astype("f4")
-            weight.CopyFrom(numpy_helper.from_array(mean.astype(new.dtype), weight.name))
-    return model.SerializeToString()
+            weight.CopyFrom(numpy_helper.from_array(new + share * (old - new), weight.name))
+    return model
 
 
 def _weights(graph: onnx.GraphProto) -> dict[object, onnx.TensorProto]:
     """Weights by name or, where folding left them none, by their place in the running order."""
-    stored = {weight.name.removesuffix(".half"): weight for weight in graph.initializer}
+    stored = {weight.name: weight for weight in graph.initializer}
     found: dict[object, onnx.TensorProto] = {
         name: weight for name, weight in stored.items() if name.startswith("network.")
     }

@@ -14,16 +14,17 @@ SIDE = 640
 
 # What makes a thing, how often, and how often it stands before a real background.
 _KINDS = (
-    (solids.cut_out, 17, 0.25),
-    (solids.moulded, 17, 0.2),
-    (solids.package, 15, 0.1),
-    (Stock.drawing, 7, 0.15),
+    (solids.cut_out, 20, 0.25),
+    (solids.moulded, 13, 0.2),
+    (solids.package, 12, 0.1),
+    (Stock.drawing, 5, 0.15),
     (threads.corded, 8, 0.2),
+    (solids.slitted, 9, 0.15),
     (threads.mesh, 5, 0.2),
-    (threads.plant, 4, 0.65),
+    (threads.plant, 8, 0.65),
     (threads.scribble, 3.5, 0),
     (threads.logo, 4.5, 0),
-    (threads.furry, 19, 0.7),
+    (threads.furry, 22, 0.7),
 )
 _FLAT = threads.scribble, threads.logo
 
@@ -46,7 +47,13 @@ def scene(stock: Stock, seed: int) -> Scene:
     front = _arranged(stock, make, real)
     back = _real(stock) if real else _studio(stock, front, flat)
     alpha = np.ascontiguousarray(front[..., 3])
-    if not flat and stock.chance(0.3 if real else 0.55):
+    if not flat and stock.chance(0.1):  # A sign on the wall, partly hidden.
+        sign = stock.words(stock.spread(50, 220), stock.ink(), 3)
+        sign = cv2.GaussianBlur(sign, (0, 0), stock.spread(0.4, 2))
+        lay(sign, back, stock.between(-150, 100), stock.between(0, 0.5) * SIDE)
+    if not flat and make is not solids.package and stock.chance(0.12):
+        _ground(stock, back, front)
+    elif not flat and stock.chance(0.3 if real else 0.55):
         _shade(stock, back, front)
     lay(front, back, 0, 0)
     if stock.chance(0.5):
@@ -152,6 +159,18 @@ def _shade(stock: Stock, back: np.ndarray, front: Sprite) -> None:
         back[:] = (
             back * (1 - stock.spread(0.06, 0.4 if kind > 0.6 else 0.8) * shadow)[..., None] + 0.5
         )
+
+
+def _ground(stock: Stock, back: np.ndarray, front: Sprite) -> None:
+    """Light from above: the thing's underside and the floor beneath it are both dark."""
+    alpha = front[..., 3].astype(np.float32) / 255
+    rows = np.flatnonzero(alpha.max(1) > 0.5)
+    foot = rows[-1] if len(rows) else SIDE
+    low = ((np.arange(SIDE) - foot) / stock.spread(40, 160) + 1).clip(0, 1)[:, None]
+    front[..., :3] = front[..., :3] * (1 - stock.between(0.4, 0.92) * low)[..., None]
+    shadow = cv2.dilate(alpha * low.astype(np.float32) ** 2, np.ones((int(stock.spread(5, 45)), 9)))
+    shadow = cv2.stackBlur(shadow, (2 * int(stock.spread(8, 45)) + 1,) * 2)
+    back[:] = back * (1 - (stock.between(0.7, 1.6) * shadow).clip(max=0.9))[..., None]
 
 
 def _photographed(stock: Stock, rgb: np.ndarray, real: bool) -> np.ndarray:

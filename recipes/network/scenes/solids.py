@@ -90,6 +90,32 @@ def moulded(stock: Stock) -> Sprite:
     return trimmed(painted(alpha, rgb))
 
 
+def slitted(stock: Stock) -> Sprite:
+    """A body with narrow gaps, as between an arm and a waist, or between fingers."""
+    sprite = stock.pick([cut_out, cut_out, moulded])(stock)
+    if stock.chance(0.4):  # Two that touch here and there.
+        height, width = sprite.shape[:2]
+        pair = np.pad(sprite, ((0, 0), (0, width), (0, 0)))
+        lay(fitted(cut_out(stock), height), pair, width * stock.between(0.6, 1), 0)
+        sprite = trimmed(pair)
+    kept = np.full((2 * len(sprite), 2 * sprite.shape[1]), 255, np.uint8)
+    rim = cv2.morphologyEx(sprite[..., 3], cv2.MORPH_GRADIENT, np.ones((91, 91)), borderValue=0)
+    places = np.argwhere((rim > 250) & (sprite[..., 3] > 250))[:, ::-1]
+    for start in stock.random.permutation(places[::50])[: stock.random.integers(2, 8)]:
+        angle = stock.pick([stock.random.normal(0, 0.25), stock.between(0, np.pi)])
+        along, length = np.array([np.sin(angle), np.cos(angle)]), stock.spread(15, 260)
+        spine = start + np.outer([-0.5, -0.15, 0.15, 0.5], along) * length
+        spine = stock.curve(spine + stock.random.normal(0, length / 30, (4, 2)), count=40)
+        half = np.sin(np.pi * np.linspace(0, 1, 40) ** stock.spread(0.5, 2))
+        half *= stock.spread(0.8, 3 + length / 16) * (1 + 0.25 * stock.noise((40, 1), 6)[:, 0])
+        sideways = np.outer(half, (along[1], -along[0]))
+        gap = np.vstack([spine + sideways, (spine - sideways)[::-1]])
+        cv2.fillPoly(kept, [(2 * gap).astype(np.int32)], 0, cv2.LINE_AA)
+    kept = resized(kept, *sprite.shape[1::-1]) / np.float32(255)
+    shade = 1 - stock.between(0, 1) * (1 - cv2.GaussianBlur(kept, (0, 0), stock.spread(2, 8)))
+    return (sprite * np.dstack([kept * shade] * 3 + [kept])).astype(np.uint8)
+
+
 def _decorate(stock: Stock, face: np.ndarray) -> None:
     size, kind = min(face.shape[:2]), stock.random.random()
     if kind < 0.4:

@@ -102,7 +102,8 @@ def plant(stock: Stock) -> Sprite:
     canvas, root = _canvas(), np.array([0.5, 0.75]) * SIZE
     green = stock.pick([stock.random.uniform((20, 60, 5), (130, 170, 80))] * 2 + [stock.colour(0)])
     size, slim = stock.spread(40, 220), stock.spread(0.06, 0.6)
-    for _ in range(int(stock.spread(4, 50))):
+    lush = stock.chance(0.6)
+    for _ in range(int(stock.spread(25, 120) if lush else stock.spread(4, 50))):
         tip = SIZE * stock.random.uniform((0.12, 0.12), (0.88, 0.65))
         stem = stock.curve(
             np.array([root, (root + tip) / 2 + stock.random.normal(-20, 30, 2), tip])
@@ -116,9 +117,24 @@ def plant(stock: Stock) -> Sprite:
                 leaf = at + (edge * (1, side)) @ turn * size
                 shade = (green * stock.between(0.45, 1.35)).clip(0, 255)
                 cv2.fillPoly(canvas, [leaf.astype(np.int32)], (*shade, 255), cv2.LINE_AA)
-    pot = _body(stock, stock.between(200, 340))
+    if lush:
+        share = stock.between(0.2, 0.9)
+        canvas = cv2.addWeighted(
+            canvas, 1 - share, painted(canvas[..., 3], _greenery(stock)), share, 0
+        )
+    pot = _body(stock, stock.between(200, 400))
     lay(pot, canvas, root[0] - pot.shape[1] / 2, root[1] - len(pot) / 3)
     return trimmed(canvas)
+
+
+def _greenery(stock: Stock) -> np.ndarray:
+    """The leafiest of some photos' backgrounds."""
+
+    def leafiness(rgb: np.ndarray) -> float:
+        red, green, blue = rgb[::4, ::4].reshape(-1, 3).T.astype(float)
+        return np.mean(green > np.maximum(red, blue) + 5) * np.abs(np.diff(green)).mean()
+
+    return resized(max((stock.background(400) for _ in range(12)), key=leafiness), SIZE, SIZE)
 
 
 def scribble(stock: Stock) -> Sprite:
