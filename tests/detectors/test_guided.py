@@ -80,7 +80,8 @@ def test_a_model_file_is_a_method(cup, tmp_path):
     assert len(shipped) <= 8_000_000
     (tmp_path / "mine.onnx").write_bytes(shipped)
     own = popout.saliency(cup[0], method=tmp_path / "mine.onnx")
-    assert np.array_equal(own, popout.saliency(cup[0]))
+    alone = popout.detector("guided", second_opinion=False)
+    assert np.array_equal(own, popout.saliency(cup[0], method=alone))
 
     newer = shipped.replace(b"popout_format\x12\x011", b"popout_format\x12\x012")
     for content, cause in [(newer, "newer"), (shipped[:999], "usable"), (b"", "empty")]:

@@ -130,3 +130,15 @@ def test_the_studio_cases(data, name, least):
         pytest.skip("the studio cases are absent")
     found = popout.alpha(folder / "images" / f"{name}.jpg")
     assert soft_iou(found, folder / "masks" / f"{name}.png") >= least
+
+
+def test_a_crisp_grain_around_the_subject_is_not_taken_for_hair(samples):
+    cup = Image.fromarray(popout.cutout(samples / "coffee.jpg", trim=True))
+    streaks = np.random.default_rng(0).normal(0, 22, (SIZE[1], 24)).astype(np.float32)
+    wood = cv2.resize(streaks, SIZE)[..., None] + (205, 180, 130)
+    page, truth = Image.fromarray(wood.clip(0, 255).astype(np.uint8)), Image.new("L", SIZE)
+    page.paste(cup, (350, 250), cup)
+    truth.paste(cup.getchannel("A"), (350, 250))
+    alpha, near = popout.alpha(page), cv2.dilate(np.asarray(truth), np.ones((41, 41))) > 0
+    assert alpha[np.asarray(truth) == 255].mean() > 0.98
+    assert alpha[~near].max() == 0

@@ -43,18 +43,18 @@ def subject_matte(analysis: Analysis) -> matting.Matte:
         return matting.empty_matte(photo)
     box = _around(inside, analysis.content)
     (part, rgb), allowed = _views(analysis, box), None
-    detection = analysis.detection
+    detection, first = analysis.detection, analysis.unsteered()
     if analysis.options.saliency is not None or detection.settled or not detection.probability:
         look = _moved(_outline(analysis), box, size_of(rgb))
     elif analysis.hints:
-        look = _steered(analysis, box, size_of(rgb))
+        look = _steered(analysis, first, box, size_of(rgb))
     else:
         look = _closer(analysis, rgb).look
     if analysis.hints or analysis.options.saliency is not None:  # Someone said what the subject is.
         reach = 2 * math.ceil(_REACH * math.sqrt(inside.size)) + 1
         near = cv2.dilate(inside.view(np.uint8), np.ones((reach, reach)))
         if analysis.hints:  # A hint leaves exactly 0 on what it rules out.
-            near[(analysis.working_map == 0) & (analysis.unsteered().working_map > 0)] = 0
+            near[(analysis.working_map == 0) & (first.working_map > 0)] = 0
         allowed = near[box.window].astype(np.float32)
     device = analysis.options.device or "cpu"
     return matting.matte(photo, analysis.on_photo(box), part, rgb, *look, allowed, device)
@@ -105,11 +105,10 @@ def _moved(source: CloseUp, box: Box, size: Size) -> Look:
     )
 
 
-def _closer(analysis: Analysis, rgb: Pixels | None = None) -> CloseUp:
-    """The method's second look at the subject that it found before any hint."""
-    known = analysis.findings.close_ups
-    if analysis.size not in known:
-        first = analysis.unsteered()
+def _closer(first: Analysis, rgb: Pixels | None = None) -> CloseUp:
+    """The method's second look at the subject of an analysis without hints."""
+    known = first.findings.close_ups
+    if first.size not in known:
         box = _around(first.segmentation.inside, first.content)
         rgb = profiles.to_srgb(_views(first, box)[1] if rgb is None else rgb, first.source.profile)
         found, look = first.working_map[box.window], None
@@ -118,13 +117,13 @@ def _closer(analysis: Analysis, rgb: Pixels | None = None) -> CloseUp:
             unranked = first.stages.get("network", first.working_map)
             with first.options.detector.at_work():
                 look = first.options.detector.look_closer(rgb, unranked[box.window])
-        known[analysis.size] = CloseUp(box, look or Look.of(found))
-    return known[analysis.size]
+        known[first.size] = CloseUp(box, look or Look.of(found))
+    return known[first.size]
 
 
-def _steered(analysis: Analysis, box: Box, size: Size) -> Look:
+def _steered(analysis: Analysis, first: Analysis, box: Box, size: Size) -> Look:
     """The second look, but the steered map wherever a hint has had any say."""
-    steered, first = analysis.working_map, analysis.unsteered()
+    steered = analysis.working_map
     selected = analysis.steered is not None and analysis.steered.selected
     # The second look is of all that stood out, and says little of one thing picked from that.
     known = overlap(analysis.segmentation.inside, first.segmentation.inside) > _SAME
@@ -132,7 +131,7 @@ def _steered(analysis: Analysis, box: Box, size: Size) -> Look:
         return _picked(steered[box.window])
     if first.empty:
         return Look.of(steered[box.window])
-    closer = _closer(analysis)
+    closer = _closer(first)
     kept = np.zeros_like(steered)
     untouched = (np.abs(steered - first.working_map) < 0.05) & (steered < 1)
     kept[closer.box.window] = cv2.erode(untouched.view(np.uint8), np.ones((3, 3)))[

@@ -20,10 +20,12 @@ from pydantic import InstanceOf
 from popout._cores import map_threads
 from popout._options import flag, number, option
 from popout._types import Floats, Map, Pixels, Size
-from popout.detectors.base import WORKING_AREA, Look
+from popout.detectors import chooser
+from popout.detectors.base import WORKING_AREA, Detection, Look
 from popout.detectors.network import Tensors, planes
 from popout.detectors.picking import Picker
 from popout.detectors.ranked_prior import RankedPrior, logit, sigmoid
+from popout.detectors.solidity import box_insides, solid_parts
 from popout.errors import ModelError, cause
 from popout.image.frames import border_colour, has_plain_border
 from popout.image.resample import fit_area, resize, size_of
@@ -33,19 +35,20 @@ FORMAT_KEY, FORMAT_VERSION = "popout_format", 1
 SHIPPED = Path(__file__).parent / "models" / "guided.onnx"
 _SQUASH = 1.6
 """How far from square a photo may be and still be squashed to a square, as in training."""
-_FIRST_LOOK, _SECOND_LOOK = 0.5, 0.95
+_DOUBTFUL = 0.03
+"""The doubt from which a map is worth the time that DINOv2-S takes."""
+_OWN, _OTHER = 0.5, 0.8
+"""What the network's logits and DINOv2-S's then count for."""
+_FIRST_LOOK, _SECOND_LOOK = 0.3, 0.95
 """What the logits of the whole photo and of a close-up of its subject count for in a matte."""
 _CLOSER = 4 / 3
 """The network's input size for a close-up, against its usual."""
 _SAME_SUBJECT = 0.7
 """The share of the subject that a close-up must find again, to count at all."""
-_SOLID = 2.0
-"""The logit from which a place is surely opaque."""
 _UNLIKE = 25
 """Levels from the backdrop's colour at which a pixel is no hole."""
-_BODY, _CONVEX = 0.5, 0.965
-"""A thing with this share opaque, which fills this share of its hull, is a box and no basket."""
 _SCALE = number(0.1, 2)
+_SECOND_OPINION = "ask DINOv2-S too when the shipped network is in doubt"
 
 
 class Guided(RankedPrior):
@@ -56,6 +59,7 @@ class Guided(RankedPrior):
     model: InstanceOf[Model] | None = None
     """None is the shipped one, wherever a worker has it installed."""
     scale: float = option(_SCALE, "the network's input size, against its usual", default=1.0)
+    second_opinion: bool = option(flag, _SECOND_OPINION, default=True)
 
     @property
     def session(self) -> Session:
@@ -71,6 +75,17 @@ class Guided(RankedPrior):
     def read_outputs(self, outputs: Tensors) -> tuple[Floats, Floats]:
         return outputs["logits"][0, 0], unit_features(outputs["features"][0])
 
+    def finish(self, rgb: Pixels, outputs: Tensors, prior: Map | None = None) -> Detection:
+        own = outputs["logits"][0, 0]
+        if self._may_ask(rgb) and own.max() > 0 and chooser.doubt(own) > _DOUBTFUL:
+            other = chooser.opinion(rgb, size_of(own), self.device, self.threads)
+            outputs = outputs | {"logits": (_OWN * own + _OTHER * other)[None, None]}
+        return super().finish(rgb, outputs, prior)
+
+    def _may_ask(self, rgb: Pixels) -> bool:
+        """DINOv2-S never overrules a user's own network."""
+        return self.second_opinion and self.model is None and chooser.suits(rgb)
+
     def picker(self, photo: Callable[[int], Pixels], size: Size) -> Picker:
         from popout.detectors.network_picker import AREA, NetworkPicker
 
@@ -78,29 +93,43 @@ class Guided(RankedPrior):
 
     def both_ways(self, image: Floats) -> dict[str, Floats]:
         """The mean ``logits``, and any ``solid``, of a prepared picture and its mirror image."""
-        session, views = self.session, [image, image[..., ::-1]]
-        names = [name for name in ("logits", "solid") if name in session.outputs]
-        plain, mirrored = map_threads(lambda view: session.run({"image": view}, names), views)
-        return {name: (plain[name] + mirrored[name][..., ::-1])[0, 0] / 2 for name in names}
+        plain, mirrored = map_threads(self._maps, [image, image[..., ::-1]])
+        return {name: (plain[name] + mirrored[name][:, ::-1]) / 2 for name in plain}
+
+    def _with_opinion(self, image: Floats, rgb: Pixels) -> dict[str, Floats]:
+        """Like :meth:`both_ways`, with DINOv2-S in the place of the mirror image."""
+        found = self._maps(image)
+        other = chooser.opinion(rgb, size_of(found["logits"]), self.device, self.threads)
+        return found | {"logits": _OWN * found["logits"] + _OTHER * other}
+
+    def _maps(self, image: Floats) -> dict[str, Floats]:
+        names = [name for name in ("logits", "solid") if name in self.session.outputs]
+        return {name: out[0, 0] for name, out in self.session.run({"image": image}, names).items()}
 
     def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
         width, height = size = fit_area(size_of(rgb), WORKING_AREA)
         first, view = logit(resize(saliency, size).clip(1e-5, 1 - 1e-5)), resize(rgb, size)
-        if has_plain_border(view):  # With even margins, a box would pass for a framed photo.
+        if plain := has_plain_border(
+            view
+        ):  # With even margins, a box would pass for a framed photo.
             view = cv2.copyMakeBorder(view, 0, height // 4, 0, width // 4, cv2.BORDER_REPLICATE)
-        found = {
-            name: cv2.resize(values, size_of(view))[:height, :width]
-            for name, values in self.both_ways(self._input(view, _CLOSER)).items()
-        }
+        image, asks = self._input(view, _CLOSER), self._may_ask(view) and not plain
+        found = self._with_opinion(image, view) if asks else self.both_ways(image)
+        found = {name: cv2.resize(v, size_of(view))[:height, :width] for name, v in found.items()}
         second, subject = found["logits"], first > 0
+        unlike = np.abs(view[:height, :width] - border_colour(view)[0]).max(axis=2) > _UNLIKE
         # A close-up can lack the context that made it a subject, as the picture on a box does.
         if np.sum(subject & (second > 0)) < _SAME_SUBJECT * subject.sum():
-            unlike = np.abs(view[:height, :width] - border_colour(view)[0]).max(axis=2) > _UNLIKE
-            return Look(sigmoid(first), _solid_parts(first, unlike.astype(np.float32)))
+            return Look(sigmoid(first), solid_parts(first, unlike.astype(np.float32)))
         logits = _FIRST_LOOK * first + _SECOND_LOOK * second
         if "solid" not in found:
             return Look.of(sigmoid(logits))
-        return Look(sigmoid(logits), _solid_parts(logits, found["solid"]))
+        solid = solid_parts(logits, found["solid"])
+        if plain:  # The whole photo shows best that a thing is a box.
+            boxes = box_insides(first, unlike)
+            np.maximum(logits, first, out=logits, where=cv2.dilate(boxes, np.ones((7, 7))) > 0)
+            solid = np.maximum(solid, boxes)
+        return Look(sigmoid(logits), solid)
 
 
 class Network(Guided):
@@ -113,23 +142,11 @@ class Quick(Network):
     """The network at half size on a smaller working copy: roughly where the subject is."""
 
     scale: float = option(_SCALE, "the network's input size, against its usual", default=0.55)
+    second_opinion: bool = option(flag, _SECOND_OPINION, default=False)
 
     @property
     def working_area(self) -> int:
         return WORKING_AREA // 3
-
-
-def _solid_parts(logits: Floats, opaque: Floats) -> Map:
-    """Where no hole may be: what the network calls opaque, and all the inside of a box."""
-    core = cv2.erode((logits > 0).view(np.uint8), np.ones((5, 5)), borderValue=0)
-    solid = (opaque > _SOLID) & (logits > 0)
-    for outline in cv2.findContours(core, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        area = cv2.contourArea(outline)
-        if area > max(0.01 * core.size, _CONVEX * cv2.contourArea(cv2.convexHull(outline))):
-            piece = cv2.drawContours(np.zeros_like(core), [outline], 0, 1, cv2.FILLED).view(bool)
-            if np.count_nonzero(opaque[piece] > 0) > _BODY * area:
-                solid |= piece & core.view(bool)
-    return solid.astype(np.float32)
 
 
 def unit_features(features: Floats) -> Floats:

@@ -16,17 +16,20 @@ from popout.detectors.network import Tensors, planes
 from popout.detectors.picking import Picker
 from popout.detectors.ranked_prior import RankedPrior, logit, sigmoid
 from popout.detectors.sam import Seen
-from popout.image.resample import size_of
+from popout.image.resample import resize, size_of
+from popout.image.shapes import overlap
 from popout.inference import DINOV2_BASE, SAM2_TINY, Backbone, Model, Session
 
 # These were tuned on the validation part of DUTS-TR, and on mattes.
 _HEAD, _SMALL = 0.8, 0.6
 """What the logits of DINOv2's head and of the small network count for."""
+_FIRST_LOOK = 0.5
+"""What its own map's logits count for in a close-up, beyond what those of ``guided`` do."""
 _SAM_SIDE = 768
 _SAM, _SAM_SUREST = 3.0, 4.0
 """What SAM's logits count for, and the most that they are taken to be."""
 _AGREEMENT = 0.8, 0.9
-"""SAM's say grows from nothing to full between these overlaps with the map."""
+"""SAM's say grows from nothing to half between these overlaps with the map."""
 
 
 def _shipped(name: str, backbone: Backbone) -> Model:
@@ -78,14 +81,14 @@ class GuidedLarge(RankedPrior):
     def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
         """Let SAM redraw the outline, as far as it agrees on what the subject is."""
         look = self._small.look_closer(rgb, saliency)
-        drawn = logit(look.map.clip(1e-6, 1 - 1e-6))
+        first = logit(resize(saliency, size_of(look.map)).clip(1e-4, 1 - 1e-4))
+        drawn = logit(look.map.clip(1e-6, 1 - 1e-6)) + _FIRST_LOOK * first
         encoder, decoder = (
             m.session(self.device, self.threads) for m in (self.encoder, self.decoder)
         )
         second = cv2.resize(
             Seen.of(rgb, encoder, _SAM_SIDE).outline(decoder, drawn), size_of(drawn)
         )
-        overlap = np.sum((drawn > 0) & (second > 0)) / max(1, np.sum((drawn > 0) | (second > 0)))
-        say = float(np.interp(overlap, _AGREEMENT, (0, _SAM)))
-        logits = drawn + say * second.clip(-_SAM_SUREST, _SAM_SUREST)
+        say = float(np.interp(overlap(drawn > 0, second > 0), _AGREEMENT, (0, 0.5)))
+        logits = (1 - say) * drawn + say * _SAM * second.clip(-_SAM_SUREST, _SAM_SUREST)
         return Look(sigmoid(logits), look.solid * (logits > 0))

@@ -10,6 +10,7 @@ import numpy as np
 
 from popout._cores import together
 from popout._types import Box, Bytes, Floats, Map, Pixels, Size
+from popout.image.frames import border_colour
 from popout.image.resample import fit_area, resize, size_of, to_bytes
 from popout.matting.refining import add_detail, find_outline
 from popout.matting.surroundings import surroundings
@@ -17,6 +18,10 @@ from popout.matting.wisps import with_wisps
 
 OUTLINE_AREA = 300_000
 """The most pixels in the copy that the outline is found on."""
+_PLAIN = 0.6
+"""The share of the border that is one colour, if the backdrop is plain."""
+_OUTWARD, _INWARD = np.ones((31, 31), np.uint8), np.ones((19, 19), np.uint8)
+"""How far the outline may lie from the map's, before a backdrop that is not."""
 _LONGEST_STEP = 3.2
 """The most that one pass of detail enlarges by."""
 
@@ -45,8 +50,8 @@ def matte(
     """Fit a ``rough`` map of the photo's ``box`` to the edges there.
 
     ``part`` is that box in RGB, and ``reduced`` the same at up to ``OUTLINE_AREA``. Threads and
-    holes that the map lacks may be found anywhere in it, but no hole where ``solid`` is 1 and no
-    thread where ``allowed`` is 0. The maps may have any size.
+    holes that the map lacks may be found, but no hole where ``solid`` is 1 and no thread where
+    ``allowed`` is 0. The maps may have any size.
     """
     whole = np.zeros(photo.shape[:2], np.uint8)
 
@@ -54,12 +59,15 @@ def matte(
         whole[box.window] = 0  # The first touch of new memory is slow.
         return [resize(part, size) for size in _steps(size_of(reduced), box.size)]
 
-    alpha, views = together(
-        lambda: find_outline(reduced, resize(rough, size_of(reduced)), device), make_ready
-    )
-    alpha = cv2.max(alpha, to_bytes(resize(solid, size_of(alpha))))
+    solid, (backdrop, share) = resize(solid, size_of(reduced)), border_colour(reduced)
+    rough = resize(rough, size_of(reduced))
+    alpha, views = together(lambda: find_outline(reduced, rough, device), make_ready)
+    if share < _PLAIN:
+        alpha = _confined(alpha, rough)
+    alpha = cv2.max(alpha, to_bytes(solid))
     near = surroundings(reduced, alpha)
-    alpha = with_wisps(reduced, alpha, near)
+    if share >= _PLAIN:
+        alpha = with_wisps(reduced, alpha, near, backdrop)
     if allowed is not None:
         alpha = cv2.min(alpha, to_bytes(resize(allowed, size_of(alpha))))
     for view in views:
@@ -76,6 +84,12 @@ def supplied_matte(photo: Pixels, alpha: Map) -> Matte:
 def empty_matte(photo: Pixels) -> Matte:
     """The matte of a photo in which nothing stands out."""
     return Matte(_within(photo, np.zeros(photo.shape[:2], np.uint8)), Box(0, 0, 1, 1))
+
+
+def _confined(alpha: Bytes, rough: Map) -> Bytes:
+    """Where the map is sure far and wide, a fine line is texture, and no thread or hole."""
+    possible = cv2.dilate((rough > 0.1).view(np.uint8), _OUTWARD)
+    return np.maximum(alpha * possible, 255 * cv2.erode((rough > 0.98).view(np.uint8), _INWARD))
 
 
 def _steps(first: Size, last: Size) -> list[Size]:

@@ -6,12 +6,9 @@ import cv2
 import numpy as np
 
 from popout._types import Bytes, Floats, Pixels
-from popout.image.frames import border_colour
 from popout.image.resample import size_of
 from popout.matting.surroundings import sampled
 
-_PLAIN = 0.6
-"""The share of the border that must be one colour."""
 _THIN = np.ones((5, 5), np.uint8)
 """Hair is narrower than this. A shadow is wider, and has no such ridges."""
 _RIDGES = 6
@@ -20,11 +17,8 @@ _CONTRAST = 50
 """The subject must be this far from the backdrop's colour."""
 
 
-def with_wisps(rgb: Pixels, alpha: Bytes, near: Floats) -> Bytes:
+def with_wisps(rgb: Pixels, alpha: Bytes, near: Floats, backdrop: Floats) -> Bytes:
     """Add the strands that touch the subject, each as opaque as its colour says."""
-    backdrop, share = border_colour(rgb)
-    if share < _PLAIN:
-        return alpha
     off = cv2.transform(cv2.absdiff(rgb, np.append(backdrop, 0.0)), np.full((1, 3), 1 / 3))
     ridges = cv2.morphologyEx(off, cv2.MORPH_TOPHAT, _THIN)
     hairy = (cv2.blur(ridges, (7, 7)) >= _RIDGES) | (ridges >= 3 * _RIDGES)
