@@ -17,6 +17,7 @@ import popout
 from benchmarks.common import large_photo, pairs, run_parts, table, timed
 from benchmarks.picking import corrected
 from popout.evaluation import Tally
+from tests.programs import POPOUT
 from workbench.data import DATA
 from workbench.timing import race
 
@@ -128,6 +129,16 @@ def cutouts(_: Path) -> None:
     table(["", "map", "cut-out", "peak GB"], rows)
 
 
+def growth(folder: Path) -> None:
+    """The command, from a baseline JPEG to a cut-out PNG, as the photo grows"""
+    rows = []
+    for size in (2, 24, 100):
+        photo = large_photo(folder, size)
+        seconds, peak = timed(*POPOUT, "cutout", photo, "-o", folder / f"{size}.png")
+        rows.append([size, f"{seconds:.2f}", peak])
+    table(["megapixels", "seconds", "peak MB"], rows)
+
+
 def doubt(_: Path) -> None:
     """Hints on the worst tenth of ECSSD, and what confidence foretells"""
     photos = pairs()
@@ -162,4 +173,4 @@ def doubt(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, accuracy, guided_large, speed, large, cutouts, doubt)
+    run_parts(__doc__, accuracy, guided_large, speed, large, cutouts, growth, doubt)

@@ -101,8 +101,12 @@ def maps(_: Path) -> None:
     """From pixels to a map, beside Y"""
     wanted = {"guided": 4, "ranking": 6.5}
     runners = {method: functools.partial(popout.saliency, method=method) for method in wanted}
-    times = race({**runners, "Y": yardstick}, small_photos())
-    table(HEADER, [faster(method, times[method], times["Y"], wanted[method]) for method in wanted])
+    photos = [photo for photo, _ in pairs() if photo.shape[:2] == (300, 400)][:100]
+    times = race({**runners, "Y": yardstick}, photos)
+    rows = [faster(method, times[method], times["Y"], wanted[method]) for method in wanted]
+    each = [race({"guided": runners["guided"]}, [photo], 1)["guided"] for photo in photos]
+    rows.append(faster("guided, the median photo", statistics.median(each), times["Y"], 4))
+    table(HEADER, rows)
 
 
 def race_sr() -> list[float]:

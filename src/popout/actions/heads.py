@@ -12,9 +12,9 @@ from popout.analysis.segmentation import Segmentation
 from popout.detectors.faces import FAINT, Face
 from popout.image.resample import size_of
 
-# These were tuned on the photos of DUTS-TR that the face detector was not trained on.
+# These were tuned on photos of DUTS-TR that the face detector was not trained on, and on OSIE.
 _SCORES = FAINT, 0.4, 0.6, 0.75, 0.87
-_ON_SUBJECT, _BYSTANDER = (0, 0.015, 0.06, 0.45, 1), (0, 0.01, 0.06, 0.45, 0.9)
+_ON_SUBJECT, _BYSTANDER = (0, 0.03, 0.15, 0.55, 1), (0, 0.01, 0.06, 0.45, 0.9)
 """What a face counts for at each of those scores. A faint one moves a crop only at little cost."""
 _DOUBTFUL = 0.25
 """The faces that count for less than this do so all together too, however many they are."""

@@ -35,7 +35,7 @@ FORMAT_KEY, FORMAT_VERSION = "popout_format", 1
 SHIPPED = Path(__file__).parent / "models" / "guided.onnx"
 _SQUASH = 1.6
 """How far from square a photo may be and still be squashed to a square, as in training."""
-_DOUBTFUL = 0.03
+_DOUBTFUL = 0.05
 """The doubt from which a map is worth the time that DINOv2-S takes."""
 _OWN, _OTHER = 0.5, 0.8
 """What the network's logits and DINOv2-S's then count for."""
