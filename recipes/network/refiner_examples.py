@@ -152,7 +152,6 @@ class Patches:
             )
             grain = random.standard_normal(rgb.shape, np.float32) * random.uniform(0, 3)
             rgb = (rgb + grain + 0.5).clip(0, 255).astype(np.uint8)
-        rgb = self._textured(self._relit(rgb), alpha, alike=False)
         size = (int(len(rgb) / random.uniform(1.2, 3.6)),) * 2
         small = cv2.resize(alpha / np.float32(255), size, interpolation=cv2.INTER_AREA)
         small = self._warped(small, random.uniform(0, 0.45), int(random.integers(8, 60)))
@@ -161,7 +160,7 @@ class Patches:
         small = ((small - 0.5) * random.uniform(1, 1.25) + 0.5).clip(0, 1) ** np.exp(lean)
         near = surroundings(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), to_bytes(small))
         near = cv2.resize(near, (len(rgb) // STEP,) * 2)
-        return self._patches(rgb, cv2.resize(small, alpha.shape), near, alpha, 64, 24)
+        return self._patches(rgb, cv2.resize(small, alpha.shape), near, alpha, 64, 16)
 
     def _some_scenes(self, count: int) -> list[np.ndarray]:
         return [self.scenes[n] for n in self.random.integers(len(self.scenes), size=count)]

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _ROOM = 0.12
 """Around the subject in a close-up, as a share of its longer side: for hair, and for context."""
+_FAINT = 0.15
+"""The chance from which a part is worth having in a close-up."""
 _REACH = 0.03
 """How far outside its map a chosen subject's edge may turn out to lie, as a share of the photo."""
 _RIM = 0.025
@@ -41,7 +43,7 @@ def subject_matte(analysis: Analysis) -> matting.Matte:
     photo, inside = analysis.source.pixels(), analysis.segmentation.inside
     if not inside.any():
         return matting.empty_matte(photo)
-    box = _around(inside, analysis.content)
+    box = _around(inside if analysis.hints else _possible(analysis), analysis.content)
     (part, rgb), allowed = _views(analysis, box), None
     detection, first = analysis.detection, analysis.unsteered()
     if analysis.options.saliency is not None or detection.settled or not detection.probability:
@@ -58,6 +60,25 @@ def subject_matte(analysis: Analysis) -> matting.Matte:
         allowed = near[box.window].astype(np.float32)
     device = analysis.options.device or "cpu"
     return matting.matte(photo, analysis.on_photo(box), part, rgb, *look, allowed, device)
+
+
+def _unranked(analysis: Analysis) -> Map:
+    return (
+        analysis.stage("network")
+        if "network" in analysis.detection.stages
+        else analysis.working_map
+    )
+
+
+def _possible(analysis: Analysis) -> Bools:
+    """The subject, with the doubtful parts joined to it, which a second look may yet take."""
+    inside = analysis.segmentation.inside
+    if not analysis.detection.probability:
+        return inside
+    count, pieces = cv2.connectedComponents(
+        (inside | (_unranked(analysis) > _FAINT)).view(np.uint8)
+    )
+    return (np.bincount(pieces[inside], minlength=count) > 0)[pieces]
 
 
 def _around(inside: Bools, content: Box) -> Box:
@@ -109,14 +130,13 @@ def _closer(first: Analysis, rgb: Pixels | None = None) -> CloseUp:
     """The method's second look at the subject of an analysis without hints."""
     known = first.findings.close_ups
     if first.size not in known:
-        box = _around(first.segmentation.inside, first.content)
+        box = _around(_possible(first), first.content)
         rgb = profiles.to_srgb(_views(first, box)[1] if rgb is None else rgb, first.source.profile)
         found, look = first.working_map[box.window], None
         if first.options.prior is None:
             # Ranking goes by colour, as the matte will, but frays an edge that the network doubts.
-            unranked = first.stages.get("network", first.working_map)
             with first.options.detector.at_work():
-                look = first.options.detector.look_closer(rgb, unranked[box.window])
+                look = first.options.detector.look_closer(rgb, _unranked(first)[box.window])
         known[first.size] = CloseUp(box, look or Look.of(found))
     return known[first.size]
 

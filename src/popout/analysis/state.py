@@ -109,8 +109,12 @@ class Analysis:
     @property
     def stages(self) -> dict[str, Map]:
         """Each step's map at the size of ``working``, in order. The last is ``"final"``."""
-        earlier = {name: self._placed(paint()) for name, paint in self.detection.stages.items()}
+        earlier = {name: self.stage(name) for name in self.detection.stages}
         return {**earlier, "final": self.working_map}
+
+    def stage(self, name: str) -> Map:
+        """One of the :attr:`stages` before the last, without painting the others."""
+        return self._placed(self.detection.stages[name]())
 
     @property
     def threshold(self) -> float:

@@ -62,11 +62,11 @@ def matte(
     solid, (backdrop, share) = resize(solid, size_of(reduced)), border_colour(reduced)
     rough = resize(rough, size_of(reduced))
     alpha, views = together(lambda: find_outline(reduced, rough, device), make_ready)
-    if share < _PLAIN:
-        alpha = _confined(alpha, rough)
+    plain = share >= _PLAIN
+    alpha = _cleared(alpha, rough, reduced, backdrop) if plain else _confined(alpha, rough)
     alpha = cv2.max(alpha, to_bytes(solid))
     near = surroundings(reduced, alpha)
-    if share >= _PLAIN:
+    if plain:
         alpha = with_wisps(reduced, alpha, near, backdrop)
     if allowed is not None:
         alpha = cv2.min(alpha, to_bytes(resize(allowed, size_of(alpha))))
@@ -84,6 +84,12 @@ def supplied_matte(photo: Pixels, alpha: Map) -> Matte:
 def empty_matte(photo: Pixels) -> Matte:
     """The matte of a photo in which nothing stands out."""
     return Matte(_within(photo, np.zeros(photo.shape[:2], np.uint8)), Box(0, 0, 1, 1))
+
+
+def _cleared(alpha: Bytes, rough: Map, rgb: Pixels, backdrop: Floats) -> Bytes:
+    """What has just the backdrop's colour, all around and outside the map, is the backdrop."""
+    same = cv2.erode(cv2.inRange(rgb, backdrop - 2, backdrop + 2), np.ones((3, 3), np.uint8))
+    return alpha * ((same == 0) | (rough > 0.3))
 
 
 def _confined(alpha: Bytes, rough: Map) -> Bytes:
