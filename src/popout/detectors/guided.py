@@ -127,7 +127,7 @@ class Guided(RankedPrior):
         solid = solid_parts(logits, found["solid"])
         if plain:  # The whole photo shows best that a thing is a box.
             boxes = box_insides(first, unlike)
-            np.maximum(logits, first, out=logits, where=cv2.dilate(boxes, np.ones((7, 7))) > 0)
+            np.maximum(logits, first, out=logits, where=cv2.dilate(boxes, np.ones((13, 13))) > 0)
             solid = np.maximum(solid, boxes)
         return Look(sigmoid(logits), solid)
 

@@ -19,22 +19,27 @@ _ARTWORK = 0.9
 
 def solid_parts(logits: Floats, opaque: Floats) -> Map:
     """What the network calls ``opaque``, and all the inside of a box."""
-    return np.maximum((opaque > _SOLID) & (logits > 0), box_insides(logits, opaque > 0))
+    return np.maximum((opaque > _SOLID) & _inner(logits > 0), box_insides(logits, opaque > 0))
 
 
 def box_insides(logits: Floats, opaque: Bools) -> Map:
     """1 within each convex piece of the subject that is mostly ``opaque``."""
-    core = cv2.erode((logits > 0).view(np.uint8), np.ones((5, 5)), borderValue=0)
+    core = (logits > 0).view(np.uint8)
     insides = np.zeros_like(logits)
     for outline in cv2.findContours(core, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         area = cv2.contourArea(outline)
         if area > max(0.01 * core.size, _CONVEX * cv2.contourArea(cv2.convexHull(outline))):
             piece = cv2.drawContours(np.zeros_like(core), [outline], 0, 1, cv2.FILLED).view(bool)
-            if area > _ARTWORK * core.size and core[piece].mean() > _ARTWORK:
-                insides[piece] = 1
+            if np.count_nonzero(core[piece]) > _ARTWORK * core.size:
+                insides[_inner(piece)] = 1
             elif np.count_nonzero(opaque[piece]) > _BODY * area:
-                insides[piece & ~_holes(logits, piece & ~core.view(bool))] = 1
+                insides[_inner(piece & ~_holes(logits, piece & (logits <= 0)))] = 1
     return insides
+
+
+def _inner(region: Bools) -> Bools:
+    """Without the rim, whose place the map knows only roughly."""
+    return cv2.erode(region.view(np.uint8), np.ones((13, 13)), borderValue=0).view(bool)
 
 
 def _holes(logits: Floats, gaps: Bools) -> Bools:
