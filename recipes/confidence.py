@@ -1,6 +1,6 @@
 """Calibrate ``confidence``: print the weights for analysis/confidence.py, and how well they do.
 
-    python -m recipes.confidence guided ranking --photos 250
+    python -m recipes.confidence guided ranking
 
 No network was trained on these photos. The mattes count as much as the validation part of DUTS-TR,
 whose rough masks hold back even a perfect cut-out.
@@ -39,11 +39,14 @@ def distances(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def fitted(*sets: np.ndarray) -> np.ndarray:
-    """The weights with the least mean distance, each set counting alike."""
+    """The weights with the least mean distance, each set counting alike.
+
+    Small distances count by their square, or the many good photos would drown the few bad ones.
+    """
 
     def cost(weights: np.ndarray) -> float:
-        spread = sum(np.hypot(distances(weights, rows), 0.003).mean() for rows in sets)
-        return spread + 2e-4 * np.square(weights[1:]).sum()
+        spread = sum(np.hypot(distances(weights, rows), 0.03).mean() for rows in sets)
+        return spread + 1.33e-4 * np.square(weights[1:]).sum()
 
     return minimize(cost, np.eye(sets[0].shape[1] - 1)[0] * -2).x
 

@@ -9,7 +9,7 @@ from popout._types import Floats, Map, Pixels
 from popout.image.frames import border_colour
 
 # By recipes/confidence.py: the log odds of an error are these times the signs.
-_FOR_NETWORKS = 0.771, 0.574, -0.157, 0.52, -0.425, 0.46
+_FOR_NETWORKS = -0.12, 0.37, -0.248, 0.862, -0.561, 0.438
 _FOR_RANKINGS = 0.474, 1.074, -0.163, 0.307, 0.789, 0.704
 _EDGE = np.ones((7, 7), np.uint8)
 

@@ -12,6 +12,7 @@ from popout._cores import together
 from popout._types import Box, Bytes, Floats, Map, Pixels, Size
 from popout.image.frames import border_colour
 from popout.image.resample import fit_area, resize, size_of, to_bytes
+from popout.matting.gaps import with_gaps_cleared
 from popout.matting.refining import add_detail, find_outline
 from popout.matting.surroundings import surroundings
 from popout.matting.wisps import with_wisps
@@ -20,6 +21,8 @@ OUTLINE_AREA = 300_000
 """The most pixels in the copy that the outline is found on."""
 _PLAIN = 0.6
 """The share of the border that is one colour, if the backdrop is plain."""
+_UNMIXED = 40
+"""Levels from its colour. What is this far off all around has none of it showing through."""
 _OUTWARD, _INWARD = np.ones((31, 31), np.uint8), np.ones((19, 19), np.uint8)
 """How far the outline may lie from the map's, before a backdrop that is not."""
 _LONGEST_STEP = 3.2
@@ -59,15 +62,9 @@ def matte(
         whole[box.window] = 0  # The first touch of new memory is slow.
         return [resize(part, size) for size in _steps(size_of(reduced), box.size)]
 
-    solid, (backdrop, share) = resize(solid, size_of(reduced)), border_colour(reduced)
-    rough = resize(rough, size_of(reduced))
-    alpha, views = together(lambda: find_outline(reduced, rough, device), make_ready)
-    plain = share >= _PLAIN
-    alpha = _cleared(alpha, rough, reduced, backdrop) if plain else _confined(alpha, rough)
-    alpha = cv2.max(alpha, to_bytes(solid))
-    near = surroundings(reduced, alpha)
-    if plain:
-        alpha = with_wisps(reduced, alpha, near, backdrop)
+    rough, solid = (resize(values, size_of(reduced)) for values in (rough, solid))
+    outlined, views = together(lambda: _outline(reduced, rough, solid, device), make_ready)
+    alpha, near = outlined
     if allowed is not None:
         alpha = cv2.min(alpha, to_bytes(resize(allowed, size_of(alpha))))
     for view in views:
@@ -86,10 +83,19 @@ def empty_matte(photo: Pixels) -> Matte:
     return Matte(_within(photo, np.zeros(photo.shape[:2], np.uint8)), Box(0, 0, 1, 1))
 
 
-def _cleared(alpha: Bytes, rough: Map, rgb: Pixels, backdrop: Floats) -> Bytes:
-    """What has just the backdrop's colour, all around and outside the map, is the backdrop."""
-    same = cv2.erode(cv2.inRange(rgb, backdrop - 2, backdrop + 2), np.ones((3, 3), np.uint8))
-    return alpha * ((same == 0) | (rough > 0.3))
+def _outline(rgb: Pixels, rough: Map, solid: Map, device: str) -> tuple[Bytes, Floats]:
+    """The alpha at the maps' size, and its ``surroundings``."""
+    alpha, (backdrop, share) = find_outline(rgb, rough, device), border_colour(rgb)
+    if share < _PLAIN:
+        alpha = cv2.max(_confined(alpha, rough), to_bytes(solid))
+        return alpha, surroundings(rgb, alpha)
+    off = cv2.transform(cv2.absdiff(rgb, np.append(backdrop, 0.0)), np.full((1, 3), 1 / 3))
+    alpha[(cv2.dilate(off, np.ones((3, 3))) <= 2) & (rough < 0.3)] = 0  # No haze on the backdrop.
+    alpha[(cv2.erode(off, np.ones((5, 5))) > _UNMIXED) & (rough > 0.9)] = 255
+    alpha = cv2.max(with_gaps_cleared(alpha, off), to_bytes(solid))
+    # A thread is partly backdrop even where it is called opaque, so the body's colour counts more.
+    near = surroundings(rgb, cv2.max(cv2.erode(alpha, np.ones((3, 3))), alpha // 2))
+    return with_wisps(rgb, alpha, near, backdrop, off), near
 
 
 def _confined(alpha: Bytes, rough: Map) -> Bytes:

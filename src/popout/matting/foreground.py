@@ -13,6 +13,8 @@ from popout.matting.surroundings import sampled, surroundings
 
 _CAUTION = 0.3
 """How much less a faint pixel's own colour counts than if the background were known exactly."""
+_NEARLY, _FAINT = 0.2, 20
+"""Within this of opaque, or under this contrast in levels, a pixel keeps more of its own colour."""
 
 
 def cut_out(photo: Pixels, matte: Matte) -> Pixels:
@@ -46,4 +48,8 @@ def _unmixed(pixels: Pixels, alpha: Bytes, local: Floats) -> Floats:
     front, back = local[:, :3], local[:, 3:]
     missed = pixels[:, :3] - share * front - (1 - share) * back
     gain = share / (share * share + _CAUTION * np.square(1 - share))
-    return (front + gain * missed + 0.5).clip(0, 255)
+    own, towards = gain * missed, back - front
+    # Where alpha is a little too high, some background is left. It shows far more than a dull edge.
+    lean = (own * towards).sum(axis=1) / (np.square(towards).sum(axis=1) + _FAINT**2)
+    own -= lean.clip(0, 1)[:, None] * np.minimum(1, (1 - share) / _NEARLY) * towards
+    return (front + own + 0.5).clip(0, 255)

@@ -17,9 +17,11 @@ _CONTRAST = 50
 """The subject must be this far from the backdrop's colour."""
 
 
-def with_wisps(rgb: Pixels, alpha: Bytes, near: Floats, backdrop: Floats) -> Bytes:
-    """Add the strands that touch the subject, each as opaque as its colour says."""
-    off = cv2.transform(cv2.absdiff(rgb, np.append(backdrop, 0.0)), np.full((1, 3), 1 / 3))
+def with_wisps(rgb: Pixels, alpha: Bytes, near: Floats, backdrop: Floats, off: Bytes) -> Bytes:
+    """Add the strands that touch the subject, each as opaque as its colour says.
+
+    ``off`` is how far each pixel is from the ``backdrop``'s colour.
+    """
     ridges = cv2.morphologyEx(off, cv2.MORPH_TOPHAT, _THIN)
     hairy = (cv2.blur(ridges, (7, 7)) >= _RIDGES) | (ridges >= 3 * _RIDGES)
     count, pieces = cv2.connectedComponents((hairy | (alpha > 127)).view(np.uint8))
