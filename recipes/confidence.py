@@ -69,6 +69,12 @@ def main() -> None:
         print(f"{method}: {tuple(weights.round(3).tolist())}")
         print(f"  mean distance {distances(weights, snapshots).mean():.3f} on DUTS-TR's validation")
         print(f"  part, and {np.mean(unseen):.3f} on mattes, each left out of the fit in turn")
+        confidence, bad = expit(-snapshots[:, :-1] @ weights), snapshots[:, -1] < 0.85
+        for threshold in (0.9, 0.93, 0.95, 0.97):
+            under = confidence < threshold
+            print(
+                f"  under {threshold}: {under.mean():.0%}, and {under[bad].mean():.0%} of the bad"
+            )
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from popout._types import Floats, Map, Pixels
 from popout.image.frames import border_colour
 
 # By recipes/confidence.py: the log odds of an error are these times the signs.
-_FOR_NETWORKS = -0.12, 0.37, -0.248, 0.862, -0.561, 0.438
-_FOR_RANKINGS = 0.474, 1.074, -0.163, 0.307, 0.789, 0.704
+_FOR_NETWORKS = -0.071, 0.386, -0.268, 0.866, -2.481
+_FOR_RANKINGS = 0.498, 1.135, -0.314, 0.381, -1.058
 _EDGE = np.ones((7, 7), np.uint8)
 
 
@@ -30,4 +30,5 @@ def signs(rgb: Pixels, saliency: Map, threshold: float) -> Floats:
     elsewhere = max(0.0, cv2.sumElems(doubt)[0] - on_edge * length)
     plain = border_colour(rgb)[1]
     shares = np.log([elsewhere / area + 1e-3, on_edge + 1e-2, length / area + 1e-2])
-    return np.array([1, *shares, plain, plain * shares[2]])
+    # Before a plain backdrop, a long outline is a chain or a basket, and colour finds those well.
+    return np.array([1, *shares[:2], (1 - plain) * shares[2], plain])
