@@ -77,7 +77,7 @@ def speed(_: Path) -> None:
     """From a hint to the new map, in Y: scikit-image's SLIC on a 400×300 photo"""
     photos = [(cv2.resize(photo, (400, 300)), photo, t) for photo, t in pairs("COCO-objects", 12)]
     rows = []
-    for method in METHODS:
+    for method in METHODS[:2]:
         items = [
             {"small": small, "analysis": popout.analyse(photo, method=method), "truth": truth}
             for small, photo, truth in photos

@@ -44,12 +44,13 @@ def cut_out(photo: Pixels, matte: Matte) -> Pixels:
 
 def _unmixed(pixels: Pixels, alpha: Bytes, local: Floats) -> Floats:
     """The likeliest subject's colour: it takes its share of what the local blend misses."""
-    share = (alpha / pixels[:, 3].astype(np.float32))[:, None]
-    front, back = local[:, :3], local[:, 3:]
-    missed = pixels[:, :3] - share * front - (1 - share) * back
+    # A channel to a row, since NumPy is slow along a short axis.
+    seen, (front, back) = pixels.T.astype(np.float32, order="C"), np.split(local.T.copy(), 2)
+    share = alpha / seen[3]
+    missed = seen[:3] - share * front - (1 - share) * back
     gain = share / (share * share + _CAUTION * np.square(1 - share))
     own, towards = gain * missed, back - front
     # Where alpha is a little too high, some background is left. It shows far more than a dull edge.
-    lean = (own * towards).sum(axis=1) / (np.square(towards).sum(axis=1) + _FAINT**2)
-    own -= lean.clip(0, 1)[:, None] * np.minimum(1, (1 - share) / _NEARLY) * towards
-    return (front + own + 0.5).clip(0, 255)
+    lean = (own * towards).sum(axis=0) / (np.square(towards).sum(axis=0) + _FAINT**2)
+    own -= lean.clip(0, 1) * np.minimum(1, (1 - share) / _NEARLY) * towards
+    return (front + own + 0.5).clip(0, 255).T
