@@ -35,7 +35,7 @@ def decode(path: Path) -> np.ndarray:
 
 
 def in_library(shared: AnalysisOptions, action: Action, format: str, photo: Path) -> list[bytes]:
-    return [encoding.encode(r, format) for r in action.results(detect(read(photo), shared))]
+    return [encoding.encode(r, format) for r in action.results(action.analyse(read(photo), shared))]
 
 
 def peers(

@@ -73,7 +73,7 @@ def _unranked(analysis: Analysis) -> Map:
 def _possible(analysis: Analysis) -> Bools:
     """The subject, with the doubtful parts joined to it, which a second look may yet take."""
     inside = analysis.segmentation.inside
-    if not analysis.detection.probability:
+    if "network" not in analysis.detection.stages:
         return inside
     count, pieces = cv2.connectedComponents(
         (inside | (_unranked(analysis) > _FAINT)).view(np.uint8)
