@@ -11,6 +11,7 @@ import pytest
 import threadpoolctl
 
 import popout
+from popout._cores import thread_count
 
 METHODS = ["guided", "ranking", "mil", popout.detector("guided", threads=2)]
 
@@ -41,6 +42,7 @@ def test_a_child_forked_after_a_first_call_gets_the_same_results(samples):
     expected = results(samples / "coffee.jpg")
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert np.array_equal(pool.apply_async(results, [samples / "coffee.jpg"]).get(60), expected)
+        assert pool.apply(thread_count) == 1
 
 
 def test_it_works_where_no_cache_can_be_written():

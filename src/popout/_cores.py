@@ -16,15 +16,17 @@ _Other = TypeVar("_Other")
 
 _MOST = 8
 """More would only wait for memory, and for Python's lock."""
+_HOME = os.getpid()
+"""In a child forked from here, a new thread can wait for ever for a lock of OpenCV's."""
 _alone = contextvars.ContextVar("alone", default=False)
 
 
 def thread_count() -> int:
-    """The threads that this call may use: one for each core, but one in all for a worker.
+    """The threads that this call may use: one for each core, but one for a worker or a forked child.
 
     ``OMP_NUM_THREADS`` and ``cv2.setNumThreads`` lower it.
     """
-    if _alone.get():
+    if _alone.get() or os.getpid() != _HOME:
         return 1
     import cv2  # It knows of a container's quota, and of the process's affinity.
 
