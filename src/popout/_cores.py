@@ -22,7 +22,7 @@ _alone = contextvars.ContextVar("alone", default=False)
 
 
 def thread_count() -> int:
-    """The threads that this call may use: one for each core, but one for a worker or a forked child.
+    """The threads that this call may use: one a core, but one in a worker or a forked child.
 
     ``OMP_NUM_THREADS`` and ``cv2.setNumThreads`` lower it.
     """
