@@ -14,7 +14,7 @@ from popout.analysis.working import opaque
 from popout.detectors.base import Look
 from popout.image import profiles
 from popout.image.resample import fit_area, resize, size_of
-from popout.image.shapes import overlap, shrunk
+from popout.image.shapes import joined_to, overlap, shrunk
 
 if TYPE_CHECKING:
     from popout.analysis.state import Analysis
@@ -75,10 +75,7 @@ def _possible(analysis: Analysis) -> Bools:
     inside = analysis.segmentation.inside
     if "network" not in analysis.detection.stages:
         return inside
-    count, pieces = cv2.connectedComponents(
-        (inside | (_unranked(analysis) > _FAINT)).view(np.uint8)
-    )
-    return (np.bincount(pieces[inside], minlength=count) > 0)[pieces]
+    return joined_to(inside | (analysis.stage("network") > _FAINT), inside)
 
 
 def _around(inside: Bools, content: Box) -> Box:

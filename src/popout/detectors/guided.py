@@ -109,9 +109,8 @@ class Guided(RankedPrior):
     def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
         width, height = size = fit_area(size_of(rgb), WORKING_AREA)
         first, view = logit(resize(saliency, size).clip(1e-5, 1 - 1e-5)), resize(rgb, size)
-        if plain := has_plain_border(
-            view
-        ):  # With even margins, a box would pass for a framed photo.
+        plain = has_plain_border(view)
+        if plain:  # With even margins, a box would pass for a framed photo.
             view = cv2.copyMakeBorder(view, 0, height // 4, 0, width // 4, cv2.BORDER_REPLICATE)
         image, asks = self._input(view, _CLOSER), self._may_ask(view) and not plain
         found = self._with_opinion(image, view) if asks else self.both_ways(image)

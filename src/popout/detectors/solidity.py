@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from popout._types import Bools, Floats, Map
+from popout.image.shapes import joined_to
 
 _SOLID = 2.0
 """The logit from which a place is surely opaque."""
@@ -33,16 +34,11 @@ def box_insides(logits: Floats, opaque: Bools) -> Map:
             if np.count_nonzero(core[piece]) > _ARTWORK * core.size:
                 insides[_inner(piece)] = 1
             elif np.count_nonzero(opaque[piece]) > _BODY * area:
-                insides[_inner(piece & ~_holes(logits, piece & (logits <= 0)))] = 1
+                holes = joined_to(piece & (logits <= 0), logits < _HOLE)
+                insides[_inner(piece & ~holes)] = 1
     return insides
 
 
 def _inner(region: Bools) -> Bools:
     """Without the rim, whose place the map knows only roughly."""
     return cv2.erode(region.view(np.uint8), np.ones((13, 13)), borderValue=0).view(bool)
-
-
-def _holes(logits: Floats, gaps: Bools) -> Bools:
-    """Those of the ``gaps`` that the network is somewhere sure of."""
-    count, labels = cv2.connectedComponents(gaps.view(np.uint8))
-    return gaps & (np.bincount(labels[logits < _HOLE], minlength=count) > 0)[labels]

@@ -12,6 +12,7 @@ from popout._cores import together
 from popout._types import Box, Bytes, Floats, Map, Pixels, Size
 from popout.image.frames import border_colour
 from popout.image.resample import fit_area, resize, size_of, to_bytes
+from popout.image.shapes import grown, shrunk
 from popout.matting.gaps import with_gaps_cleared
 from popout.matting.refining import add_detail, find_outline
 from popout.matting.surroundings import surroundings
@@ -23,7 +24,7 @@ _PLAIN = 0.6
 """The share of the border that is one colour, if the backdrop is plain."""
 _UNMIXED = 40
 """Levels from its colour. What is this far off all around has none of it showing through."""
-_OUTWARD, _INWARD = np.ones((31, 31), np.uint8), np.ones((19, 19), np.uint8)
+_OUTWARD, _INWARD = 15, 9
 """How far the outline may lie from the map's, before a backdrop that is not."""
 _LONGEST_STEP = 3.2
 """The most that one pass of detail enlarges by."""
@@ -100,8 +101,7 @@ def _outline(rgb: Pixels, rough: Map, solid: Map, device: str) -> tuple[Bytes, F
 
 def _confined(alpha: Bytes, rough: Map) -> Bytes:
     """Where the map is sure far and wide, a fine line is texture, and no thread or hole."""
-    possible = cv2.dilate((rough > 0.1).view(np.uint8), _OUTWARD)
-    return np.maximum(alpha * possible, 255 * cv2.erode((rough > 0.98).view(np.uint8), _INWARD))
+    return np.where(shrunk(rough > 0.98, _INWARD), 255, alpha * grown(rough > 0.1, _OUTWARD))
 
 
 def _steps(first: Size, last: Size) -> list[Size]:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from popout._types import Bytes
+from popout.image.shapes import grown, joined_to
 
 _DISTINCT = 24
 """The levels from the backdrop's colour that a gap's sides must have."""
@@ -24,9 +25,6 @@ def with_gaps_cleared(alpha: Bytes, off: Bytes) -> Bytes:
     sides = cv2.morphologyEx(off, cv2.MORPH_CLOSE, _NARROW)
     by_colour = cv2.divide(off, sides, scale=255)
     flanked = sides >= _DISTINCT
-    count, pieces = cv2.connectedComponents((flanked & (by_colour <= _SAME)).view(np.uint8))
-    ajar = np.bincount(pieces[alpha < _AJAR], minlength=count) > 0
-    shut = np.bincount(pieces[alpha > 127], minlength=count) > 0
-    gaps = (ajar & shut & (np.arange(count) > 0))[pieces]
-    beside = cv2.dilate(gaps.view(np.uint8), np.ones((3, 3))).view(bool)
-    return np.where(beside & flanked, np.minimum(alpha, by_colour) * ~gaps, alpha)
+    runs = flanked & (by_colour <= _SAME)
+    gaps = joined_to(joined_to(runs, alpha < _AJAR), alpha > 127)
+    return np.where(grown(gaps, 1) & flanked, np.minimum(alpha, by_colour) * ~gaps, alpha)

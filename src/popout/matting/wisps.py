@@ -7,6 +7,7 @@ import numpy as np
 
 from popout._types import Bytes, Floats, Pixels
 from popout.image.resample import size_of
+from popout.image.shapes import joined_to
 from popout.matting.surroundings import sampled
 
 _THIN = np.ones((5, 5), np.uint8)
@@ -24,9 +25,8 @@ def with_wisps(rgb: Pixels, alpha: Bytes, near: Floats, backdrop: Floats, off: B
     """
     ridges = cv2.morphologyEx(off, cv2.MORPH_TOPHAT, _THIN)
     hairy = (cv2.blur(ridges, (7, 7)) >= _RIDGES) | (ridges >= 3 * _RIDGES)
-    count, pieces = cv2.connectedComponents((hairy | (alpha > 127)).view(np.uint8))
-    attached = np.bincount(pieces[alpha > 127], minlength=count) > 0
-    ys, xs = np.nonzero(hairy & attached[pieces] & (alpha < 255) & (off >= _RIDGES))
+    attached = joined_to(hairy | (alpha > 127), alpha > 127)
+    ys, xs = np.nonzero(hairy & attached & (alpha < 255) & (off >= _RIDGES))
     if not len(ys):
         return alpha
     span = sampled(near, xs + 0.5, ys + 0.5, size_of(rgb))[:, :3] - backdrop
