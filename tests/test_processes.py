@@ -45,6 +45,24 @@ def test_a_child_forked_after_a_first_call_gets_the_same_results(samples):
         assert pool.apply(thread_count) == 1
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="fork is safe only on Linux")
+def test_a_forked_child_can_load_other_models_and_exit(samples):
+    code = f"""
+import os, signal, sys, popout
+from popout.inference import model
+def detect():
+    popout.saliency({str(samples / "coffee.jpg")!r}, method=popout.detector("guided", threads=2))
+detect()
+if not os.fork():
+    signal.alarm(30)
+    detect()
+    model._session.cache_clear()  # As when many other models are loaded.
+    sys.exit()
+print(os.wait()[1])
+"""
+    assert python(code).split() == ["0"]
+
+
 def test_it_works_where_no_cache_can_be_written():
     code = """
 import numba.core.caching, numpy as np

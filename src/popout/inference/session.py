@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
+import os
 import threading
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +21,20 @@ from popout.inference.devices import provider, runtime
 _NUMPY_NAMES = {"float": "float32", "double": "float64"}
 _LARGE_RUN = 10**9
 """About the bytes that one run of a backbone takes, beside its weights."""
+_open: weakref.WeakSet[Any] = weakref.WeakSet()
+
+
+def _never_close_inherited() -> None:
+    """Closing a session waits for its threads, and a forked child has none of them.
+
+    No container will do, because Python empties those as it exits.
+    """
+    for session in _open:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_never_close_inherited)
 
 
 class Tensor(NamedTuple):
@@ -65,6 +82,7 @@ class Session:
                     [FILE], [mapped], [len(mapped)]
                 )
             self._session = onnxruntime.InferenceSession(source, options, providers=[wanted])
+        _open.add(self._session)
         if wanted not in self._session.get_providers():  # It would use the CPU without a word.
             raise MissingExtraError(
                 f"device: {device} cannot start; its driver or libraries are missing"
