@@ -42,3 +42,13 @@ def test_files_are_about_as_small_as_pillows(samples):
     cut = np.dstack([photo * (mask[..., None] > 0), mask])
     for pixels, most in ((cut, 1.15), (mask, 1.15), (cv2.blur(mask, (41, 41)), 1.3)):
         assert len(Picture(pixels).encode("png")) < most * len(encoded(pixels))
+
+
+def test_the_file_does_not_depend_on_where_memory_lies():
+    pixels = np.random.default_rng(0).integers(3, size=(9, 200, 3), dtype=np.uint8)
+    pixels[0] = 0
+    files, clutter = set(), []
+    for _ in range(12_000):
+        clutter.append(np.empty(50_000, np.uint8))
+        files.add(tuple(png._deflate(pixels)))
+    assert len(files) == 1

@@ -22,6 +22,8 @@ _SPARSE = {1: 0.25, 3: 0.03, 4: 0.03}
 """By channels: the share of changed bytes under which run lengths alone make the smaller file."""
 _COLOUR_TYPE = {1: 0, 3: 2, 4: 6}
 _UP, _RAW, _ADLER = 2, -15, 65521
+_STORED_UP = struct.pack("<BHHB", 0, 1, 0xFFFE, _UP)
+"""A deflate block that holds only a strip's first byte."""
 
 
 def encode(pixels: Pixels, profile: bytes | None, credit: Credit) -> bytes:
@@ -102,6 +104,8 @@ def _strip(pixels: Pixels, rows: int, start: int) -> tuple[bytes, int, int]:
         runs = zlib_ng.compressobj(1, wbits=_RAW, strategy=zlib_ng.Z_RLE)
         piece = runs.compress(data.data) + runs.flush(zlib_ng.Z_SYNC_FLUSH)
     else:
-        matches = isal_zlib.compressobj(1, wbits=_RAW)
-        piece = matches.compress(data.data) + matches.flush(isal_zlib.Z_SYNC_FLUSH)
+        # With no history, what it writes depends now and then on where it lies in memory.
+        matches = isal_zlib.compressobj(1, wbits=_RAW, zdict=data[:1].data)
+        piece = _STORED_UP + matches.compress(data[1:].data)
+        piece += matches.flush(isal_zlib.Z_SYNC_FLUSH)
     return piece, zlib_ng.adler32(data.data), len(data)
