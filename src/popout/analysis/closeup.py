@@ -25,7 +25,7 @@ _FAINT = 0.15
 """The chance from which a part is worth having in a close-up."""
 _REACH = 0.03
 """How far outside its map a chosen subject's edge may turn out to lie, as a share of the photo."""
-_RIM = 0.025
+_RIM = 0.015
 """How far into a picked thing its edge may turn out to lie, against the root of its area."""
 _SAME = 0.85
 """The overlap from which a selection is just what stood out anyway."""
@@ -105,8 +105,13 @@ def _outline(analysis: Analysis) -> CloseUp:
 
 
 def _picked(saliency: Map) -> Look:
-    """Like ``Look.of``, for a thing that may be small: its doubtful rim is in proportion."""
-    sure = saliency > 0.9
+    """Like ``Look.of``, for a thing that may be small: its doubtful rim is in proportion.
+
+    A picker's doubt is about which parts belong. Left in the map, it would pass for fur.
+    """
+    odds = (saliency / (1.001 - saliency)) ** 3 * math.e
+    saliency = odds / (1 + odds)
+    sure = saliency > 0.6
     rim = min(5, math.ceil(_RIM * math.sqrt(np.count_nonzero(sure))))
     return Look(saliency, shrunk(sure, rim).astype(np.float32))
 

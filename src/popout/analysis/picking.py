@@ -14,12 +14,14 @@ from popout.analysis.steering import Query, places_of
 from popout.analysis.working import WorkingCopy, working_copy
 from popout.detectors import Detection, Detector
 from popout.detectors.faces import find_faces
-from popout.detectors.picking import Picker, Prompt, box_of, pixels_at
+from popout.detectors.picking import Picker, Prompt, box_of, dotted, pixels_at
 from popout.image.read import Source
 from popout.image.resample import size_of
 
 CLEAR_FACE = 0.75
 """The score from which a face is taken for a person."""
+_FRAME = 0.03
+"""A point on a frame this narrow, against the picture within, means the picture beside it."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -83,5 +85,8 @@ def query(hint: Hint, photo: Size, working: WorkingCopy, content: Box, name: str
         places = places_of(drawn)
     else:  # More exactly than the working copy's pixels can say.
         exact = (np.reshape(mark, (-1, 2)) + (0 if boxed else 0.5)) / photo * size
-        places = ((exact - content[:2]) / content.size).clip(0, 1)
+        places = (exact - content[:2]) / content.size
+        if not boxed and working.opacity is None and np.abs(places - 0.5).max() < 0.5 + _FRAME:
+            drawn = drawn if drawn.any() else dotted((places.clip(0, 1),), content.size)
+        places = places.clip(0, 1)
     return Query(kind, drawn, places, boxed, name, marks.described(mark))

@@ -9,7 +9,7 @@ import numpy as np
 
 from popout._types import Floats, Size
 from popout.detectors import sam
-from popout.detectors.picking import SURE, Picker, Prompt, corners_around, corners_of
+from popout.detectors.picking import SURE, Picker, Prompt
 from popout.image.resample import resize
 from popout.image.shapes import overlap
 from popout.inference import Model
@@ -21,10 +21,12 @@ _WHOLE = 0.12
 """What being e times as large adds to the IoU that SAM expects of a click's mask."""
 _CLICK_AGREEMENT, _BOX_AGREEMENT = 0.2, 1.0
 """What a mask's overlap with the guide's answer adds to that."""
-_GUIDE = 0.3
+_TIE = 0.1
+"""A box's masks are averaged. One whose merit is this much lower counts for 1/e as much."""
+_GUIDE = 0.4
 """The guide's share in the logits of a boxed thing."""
-_LOOSE = 0.8
-"""A box is loose if the thing's own box is less than this much of it."""
+_BENEFIT = 0.5
+"""What is added to them: a doubtful part in a box is more often wanted than not."""
 _MOST_POINTS = 5
 """Of a scribble."""
 
@@ -46,7 +48,7 @@ class SamPicker:
 
     def pick(self, prompt: Prompt, previous: Floats | None = None) -> Floats:
         if prompt.box is not None:
-            return self._boxed(prompt, prompt.box, previous)
+            return self._boxed(prompt, previous)
         masks, merits = self._masks(prompt, previous)
         if len(_labelled(prompt)) > 1:
             return self._sized(masks[0])
@@ -54,17 +56,14 @@ class SamPicker:
         merits += _CLICK_AGREEMENT * _agreement(masks, self.guide.pick(prompt))
         return self._sized(masks[merits.argmax()])
 
-    def _boxed(self, prompt: Prompt, box: Floats, previous: Floats | None) -> Floats:
+    def _boxed(self, prompt: Prompt, previous: Floats | None) -> Floats:
         guess = self.guide.pick(prompt, previous)
         if previous is not None:
             guess = (np.maximum if prompt.adds else np.minimum)(previous, guess)
-        if guess.max() > 0:
-            close = corners_around(corners_of(guess > 0), *prompt.include)
-            if np.ptp(close, axis=0).prod() < _LOOSE * np.ptp(box, axis=0).prod():
-                prompt = prompt._replace(box=close)
         masks, merits = self._masks(prompt, previous)
-        chosen = masks[(merits + _BOX_AGREEMENT * _agreement(masks, guess)).argmax()]
-        return (1 - _GUIDE) * self._sized(chosen) + _GUIDE * guess
+        weights = np.exp((merits + _BOX_AGREEMENT * _agreement(masks, guess)) / _TIE)
+        mean = np.average(masks.clip(-SURE, SURE), 0, weights.astype(np.float32))
+        return (1 - _GUIDE) * self._sized(mean) + _GUIDE * guess + _BENEFIT
 
     def _masks(self, prompt: Prompt, previous: Floats | None) -> tuple[Floats, Floats]:
         points, labels = map(np.array, zip(*_labelled(prompt), strict=True))
