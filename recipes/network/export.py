@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
 from huggingface_hub import hf_hub_download
+from integers import in_integers
 from onnx import TensorProto, external_data_helper, helper, numpy_helper
 from torch import Tensor, nn
 
@@ -128,12 +129,16 @@ def picker_file(network: nn.Module, side: int) -> bytes:
     return packed(traced(_Outputs(network, len(outputs)), inputs, outputs, free), bits=8, side=side)
 
 
-def refiner_file(network: nn.Module) -> bytes:
-    """A matting network."""
+def refiner_file(network: nn.Module, examples: Iterable[Sequence[np.ndarray]]) -> bytes:
+    """A matting network. ``examples`` are batches as in training, which set its ranges."""
     inputs = {
         "image": torch.zeros(1, 3, 64, 64),
         "rough": torch.zeros(1, 1, 64, 64),
         "surroundings": torch.zeros(1, 6, 16, 16),
     }
     free = dict.fromkeys([*inputs, "alpha"], (0, 2, 3))
-    return packed(traced(network, inputs, ["alpha"], free))
+    feeds = (
+        {name: np.moveaxis(values, 3, 1) for name, values in zip(inputs, batch, strict=False)}
+        for batch in examples
+    )
+    return packed(in_integers(traced(network, inputs, ["alpha"], free), feeds))

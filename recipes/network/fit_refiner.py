@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import export
@@ -12,12 +13,14 @@ from fit import SPARE_SCENES, sample_of, started
 from loop import train
 from prepare import held_out, training_rows
 from refiner import WIDTHS, Eye, Refiner
-from refiner_examples import UNKNOWN, Guess, Patches
+from refiner_examples import UNKNOWN, Patches
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from popout.detectors.network import planes
 from popout.inference import Model
+
+Batches = Iterator[list[np.ndarray]]
 
 
 def loss(network: Refiner, image: Tensor, rough: Tensor, near: Tensor, truth: Tensor) -> Tensor:
@@ -38,8 +41,17 @@ def refiner_file(
     def guess(rgb: np.ndarray, side: int) -> np.ndarray:
         return session.run({"image": planes(rgb, (side, side))}, ["logits"])["logits"][0, 0]
 
-    network = new_refiner(name, start, photos)
-    return export.refiner_file(fit_refiner(network, scenes, photos, guess, work, minutes))
+    def batches(held: bool, seed: int) -> Batches:
+        pictures = scenes[:SPARE_SCENES] if held else scenes[SPARE_SCENES:]
+        patches = Patches(
+            pictures, photos, (held_out if held else training_rows)(len(photos)), seed
+        )
+        if name == "detail":
+            return patches.batches(patches.for_detail, 24)
+        return patches.batches(lambda: patches.for_outline(guess), 6)
+
+    network = fit_refiner(new_refiner(name, start, photos), batches, work / f"{name}.pt", minutes)
+    return export.refiner_file(network, itertools.islice(batches(False, 1), 25))
 
 
 def new_refiner(name: str, start: Path, photos: np.ndarray) -> Refiner:
@@ -52,24 +64,10 @@ def new_refiner(name: str, start: Path, photos: np.ndarray) -> Refiner:
 
 
 def fit_refiner(
-    network: Refiner,
-    scenes: np.ndarray,
-    photos: np.ndarray,
-    guess: Guess,
-    work: Path,
-    minutes: float,
+    network: Refiner, batches: Callable[[bool, int], Batches], checkpoint: Path, minutes: float
 ) -> nn.Module:
-    """Train a matting network."""
-    name = "outline" if network.eye else "detail"
-
-    def batches(pictures: np.ndarray, rows: np.ndarray, seed: int):
-        patches = Patches(pictures, photos, rows, seed)
-        draw: Callable = (
-            patches.for_detail if name == "detail" else lambda: patches.for_outline(guess)
-        )
-        return patches.batches(draw, 24 if name == "detail" else 6)
-
-    spare = batches(scenes[:SPARE_SCENES], held_out(len(photos)), 0)
+    """Train a matting network. ``batches`` takes whether to draw the held-out ones, and a seed."""
+    spare = batches(True, 0)
     checks = [[torch.from_numpy(a).permute(0, 3, 1, 2) for a in next(spare)] for _ in range(25)]
 
     def report(network: nn.Module) -> str:
@@ -80,15 +78,14 @@ def fit_refiner(
         after, before = F.l1_loss(torch.cat(found), truth), F.l1_loss(rough, truth)
         return f"held out: error {after:.4f}, from {before:.4f}"
 
-    rows = training_rows(len(photos))
     borrowed = [p for key, p in network.named_parameters() if key.startswith("eye.backbone")]
     rest = [p for key, p in network.named_parameters() if not key.startswith("eye.backbone")]
     return train(
         network,
         [{"params": borrowed, "lr": 4e-4}, {"params": rest, "lr": 1.5e-3 if borrowed else 3e-3}],
         loss,
-        lambda seed: batches(scenes[SPARE_SCENES:], rows, seed),
+        lambda seed: batches(False, seed),
         report,
-        work / f"{name}.pt",
+        checkpoint,
         minutes,
     )

@@ -109,6 +109,24 @@ def test_a_click_holds_and_works_one_way(analysis, hints):
             assert subject(steered)[y, x] == (kind == "include")
 
 
+def test_a_point_on_a_narrow_frame_means_the_picture_beside_it():
+    framed = np.pad(PHOTO[:, 40:], ((3, 3), (3, 3), (0, 0)))
+    analysis = popout.analyse(framed)
+    assert analysis.content.left == 3
+    assert popout.mask(analysis, select=(1, 113))[113, 43]
+    with pytest.raises(popout.OptionError, match="marks nothing"):
+        popout.mask(np.pad(PHOTO, ((0, 0), (40, 40), (0, 0))), select=(5, 110))
+
+
+def test_a_picker_that_doubts_a_part_gives_it_a_whole_matte(monkeypatch):
+    logits = np.where(LEFT, 8, -8).astype(np.float32)
+    logits[110:][LEFT[110:]] = 0.7
+    monkeypatch.setattr(PhotoPicker, "pick", lambda *_: logits.copy())
+    photo = PHOTO.copy()
+    photo[110:, :130] = PHOTO[110:, 130:131]  # Its lower half looks like the background.
+    assert popout.alpha(photo, select=(80, 90))[disc(SIZE, (80, 110), 36)].min() == 1
+
+
 def test_a_further_hint_repeats_no_earlier_one(monkeypatch):
     hints = [("select", (38, 68, 122, 152)), ("exclude", (50, 90)), ("include", (125, 110))]
     expected, steered = popout.saliency(PHOTO, hints=hints), popout.analyse(PHOTO, hints=hints[:2])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from popout import matting
 from popout._types import Bools, Box, Map, Pixels, Size
 from popout.analysis.working import opaque
+from popout.detectors import faces
 from popout.detectors.base import Look
 from popout.image import profiles
 from popout.image.resample import fit_area, resize, size_of
@@ -43,15 +45,15 @@ def subject_matte(analysis: Analysis) -> matting.Matte:
     photo, inside = analysis.source.pixels(), analysis.segmentation.inside
     if not inside.any():
         return matting.empty_matte(photo)
-    box = _around(inside if analysis.hints else _possible(analysis), analysis.content)
-    (part, rgb), allowed = _views(analysis, box), None
     detection, first = analysis.detection, analysis.unsteered()
+    box = _around(inside, analysis.content) if analysis.hints else _close_up_box(analysis)
+    (part, rgb), allowed = _views(analysis, box), None
     if analysis.options.saliency is not None or detection.settled or not detection.probability:
         look = _moved(_outline(analysis), box, size_of(rgb))
     elif analysis.hints:
         look = _steered(analysis, first, box, size_of(rgb))
     else:
-        look = _closer(analysis, rgb).look
+        look = _closer(analysis, box, rgb).look
     if analysis.hints or analysis.options.saliency is not None:  # Someone said what the subject is.
         reach = 2 * math.ceil(_REACH * math.sqrt(inside.size)) + 1
         near = cv2.dilate(inside.view(np.uint8), np.ones((reach, reach)))
@@ -59,23 +61,30 @@ def subject_matte(analysis: Analysis) -> matting.Matte:
             near[(analysis.working_map == 0) & (first.working_map > 0)] = 0
         allowed = near[box.window].astype(np.float32)
     device = analysis.options.device or "cpu"
-    return matting.matte(photo, analysis.on_photo(box), part, rgb, *look, allowed, device)
-
-
-def _unranked(analysis: Analysis) -> Map:
-    return (
-        analysis.stage("network")
-        if "network" in analysis.detection.stages
-        else analysis.working_map
+    is_person = functools.partial(_is_person, analysis)
+    return matting.matte(
+        photo, analysis.on_photo(box), part, rgb, *look, allowed, is_person, device
     )
 
 
-def _possible(analysis: Analysis) -> Bools:
-    """The subject, with the doubtful parts joined to it, which a second look may yet take."""
+def _is_person(analysis: Analysis) -> bool:
+    """Whether the subject has a face, or goes on above the photo as a model's legs do."""
+    return analysis.segmentation.inside[0].any() or any(
+        face.score >= faces.SURE for face in analysis.faces
+    )
+
+
+def _unranked(analysis: Analysis) -> Map:
+    ranked = "network" in analysis.detection.stages
+    return analysis.stage("network") if ranked else analysis.working_map
+
+
+def _close_up_box(analysis: Analysis) -> Box:
+    """Around the subject and the doubtful parts joined to it, which a second look may yet take."""
     inside = analysis.segmentation.inside
-    if "network" not in analysis.detection.stages:
-        return inside
-    return joined_to(inside | (analysis.stage("network") > _FAINT), inside)
+    if "network" in analysis.detection.stages:
+        inside = joined_to(inside | (_unranked(analysis) > _FAINT), inside)
+    return _around(inside, analysis.content)
 
 
 def _around(inside: Bools, content: Box) -> Box:
@@ -128,11 +137,14 @@ def _moved(source: CloseUp, box: Box, size: Size) -> Look:
     )
 
 
-def _closer(first: Analysis, rgb: Pixels | None = None) -> CloseUp:
-    """The method's second look at the subject of an analysis without hints."""
+def _closer(first: Analysis, box: Box | None = None, rgb: Pixels | None = None) -> CloseUp:
+    """The method's second look at the subject of an analysis without hints.
+
+    A caller that has the close-up's ``box`` and its reduced view already may give them.
+    """
     known = first.findings.close_ups
     if first.size not in known:
-        box = _around(_possible(first), first.content)
+        box = box or _close_up_box(first)
         rgb = profiles.to_srgb(_views(first, box)[1] if rgb is None else rgb, first.source.profile)
         found, look = first.working_map[box.window], None
         if first.options.prior is None:

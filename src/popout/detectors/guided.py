@@ -116,7 +116,8 @@ class Guided(RankedPrior):
         found = self._with_opinion(image, view) if asks else self.both_ways(image)
         found = {name: cv2.resize(v, size_of(view))[:height, :width] for name, v in found.items()}
         second, subject = found["logits"], first > 0
-        unlike = np.abs(view[:height, :width] - border_colour(view)[0]).max(axis=2) > _UNLIKE
+        backdrop = border_colour(view)[0]
+        unlike = cv2.inRange(view[:height, :width], backdrop - _UNLIKE, backdrop + _UNLIKE) == 0
         # A close-up can lack the context that made it a subject, as the picture on a box does.
         if np.sum(subject & (second > 0)) < _SAME_SUBJECT * subject.sum():
             return Look(sigmoid(first), solid_parts(first, unlike.astype(np.float32)))

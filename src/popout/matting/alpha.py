@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -13,12 +14,12 @@ from popout._types import Box, Bytes, Floats, Map, Pixels, Size
 from popout.image.frames import border_colour
 from popout.image.resample import fit_area, resize, size_of, to_bytes
 from popout.image.shapes import grown, shrunk
-from popout.matting.gaps import with_gaps_cleared
+from popout.matting.gaps import with_gaps_cleared, without_smudges
 from popout.matting.refining import add_detail, find_outline
 from popout.matting.surroundings import surroundings
 from popout.matting.wisps import with_wisps
 
-OUTLINE_AREA = 300_000
+OUTLINE_AREA = 400_000
 """The most pixels in the copy that the outline is found on."""
 _PLAIN = 0.6
 """The share of the border that is one colour, if the backdrop is plain."""
@@ -49,13 +50,14 @@ def matte(
     rough: Map,
     solid: Map,
     allowed: Map | None,
+    is_person: Callable[[], bool],
     device: str = "cpu",
 ) -> Matte:
     """Fit a ``rough`` map of the photo's ``box`` to the edges there.
 
     ``part`` is that box in RGB, and ``reduced`` the same at up to ``OUTLINE_AREA``. Threads and
     holes that the map lacks may be found, but no hole where ``solid`` is 1 and no thread where
-    ``allowed`` is 0. The maps may have any size.
+    ``allowed`` is 0. The maps may have any size. ``is_person`` is asked only about a doubtful gap.
     """
     whole = np.zeros(photo.shape[:2], np.uint8)
 
@@ -64,7 +66,9 @@ def matte(
         return [resize(part, size) for size in _steps(size_of(reduced), box.size)]
 
     rough, solid = (resize(values, size_of(reduced)) for values in (rough, solid))
-    outlined, views = together(lambda: _outline(reduced, rough, solid, device), make_ready)
+    outlined, views = together(
+        lambda: _outline(reduced, rough, solid, is_person, device), make_ready
+    )
     alpha, near = outlined
     if allowed is not None:
         alpha = cv2.min(alpha, to_bytes(resize(allowed, size_of(alpha))))
@@ -84,16 +88,18 @@ def empty_matte(photo: Pixels) -> Matte:
     return Matte(_within(photo, np.zeros(photo.shape[:2], np.uint8)), Box(0, 0, 1, 1))
 
 
-def _outline(rgb: Pixels, rough: Map, solid: Map, device: str) -> tuple[Bytes, Floats]:
+def _outline(
+    rgb: Pixels, rough: Map, solid: Map, is_person: Callable[[], bool], device: str
+) -> tuple[Bytes, Floats]:
     """The alpha at the maps' size, and its ``surroundings``."""
     alpha, (backdrop, share) = find_outline(rgb, rough, device), border_colour(rgb)
     if share < _PLAIN:
-        alpha = cv2.max(_confined(alpha, rough), to_bytes(solid))
+        alpha = without_smudges(cv2.max(_confined(alpha, rough), to_bytes(solid)))
         return alpha, surroundings(rgb, alpha)
     off = cv2.transform(cv2.absdiff(rgb, np.append(backdrop, 0.0)), np.full((1, 3), 1 / 3))
     alpha[(cv2.dilate(off, np.ones((3, 3))) <= 2) & (rough < 0.3)] = 0  # No haze on the backdrop.
     alpha[(cv2.erode(off, np.ones((5, 5))) > _UNMIXED) & (rough > 0.9)] = 255
-    alpha = cv2.max(with_gaps_cleared(alpha, off), to_bytes(solid))
+    alpha = without_smudges(with_gaps_cleared(alpha, off, rough, solid, is_person))
     # A thread is partly backdrop even where it is called opaque, so the body's colour counts more.
     near = surroundings(rgb, cv2.max(cv2.erode(alpha, np.ones((3, 3))), alpha // 2))
     return with_wisps(rgb, alpha, near, backdrop, off), near
