@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import torch
+from attention import Attend
 from foundation import LAYERS, normalise
+from integers import HIGHEST
 from torch import Tensor, nn
 from torch.nn import functional as F
 from transformers import Dinov2Model
 
 REPOSITORY = "facebook/dinov2-small"
 _HEADS = 6
-_HIGHEST = 63
-"""With larger weights, a CPU without VNNI overflows as it adds two products."""
 
 
 class _Product(torch.autograd.Function):
@@ -24,18 +24,6 @@ class _Product(torch.autograd.Function):
         zero = graph.op("Constant", value_t=torch.zeros(step.type().sizes(), dtype=torch.int8))
         product = graph.op("com.microsoft::DynamicQuantizeMatMul", x, levels, step, zero, bias)
         return product.setType(x.type().with_sizes([1, None, *step.type().sizes()]))
-
-
-class _Attend(torch.autograd.Function):
-    @staticmethod
-    def forward(_, *parts: Tensor) -> Tensor:
-        heads = (part.unflatten(2, (_HEADS, -1)).transpose(1, 2) for part in parts)
-        return F.scaled_dot_product_attention(*heads).transpose(1, 2).flatten(2)
-
-    @staticmethod
-    def symbolic(graph, *parts):
-        mixed = graph.op("com.microsoft::MultiHeadAttention", *parts, num_heads_i=_HEADS)
-        return mixed.setType(parts[0].type())
 
 
 class _Coarse(nn.Module):
@@ -61,14 +49,14 @@ def rounded(weight: Tensor, inputs: Tensor, fineness: float) -> tuple[Tensor, Te
     Each row's rounding error is made up for by the rows after it (GPTQ, Frantar et al.). A step is
     a standard deviation over ``fineness``, so that most levels are small and the file zips well.
     """
-    step = torch.maximum(weight.std(0) / fineness, weight.abs().amax(0) / (_HIGHEST - 8)) + 1e-12
+    step = torch.maximum(weight.std(0) / fineness, weight.abs().amax(0) / (HIGHEST - 8)) + 1e-12
     spread = inputs.T.cov().double()
     order = spread.diag().argsort(descending=True)
     spread = spread[order][:, order] + 0.01 * spread.diag().mean() * torch.eye(len(order))
     onward = torch.linalg.cholesky(torch.linalg.inv(spread), upper=True).float()
     left, levels = weight[order] / step, torch.zeros_like(weight)
     for n, row in enumerate(order):
-        levels[row] = left[n].round().clamp(-_HIGHEST, _HIGHEST)
+        levels[row] = left[n].round().clamp(-HIGHEST, HIGHEST)
         left[n + 1 :].addr_(onward[n, n + 1 :], (levels[row] - left[n]) / onward[n, n])
     return levels.to(torch.int8), step
 
@@ -94,7 +82,7 @@ class _Block(nn.Module):
         self.norm = nn.LayerNorm(q.in_features, layer.norm1.eps)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x + self.merge(_Attend.apply(*self.project(self.norm(x)).split(384, 2)))
+        x = x + self.merge(Attend.apply(_HEADS, *self.project(self.norm(x)).split(384, 2)))
         return x + self.narrow(F.gelu(self.widen(self.norm(x)), approximate="tanh"))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import onnx
 import torch
 from huggingface_hub import hf_hub_download
-from integers import in_integers
+from integers import convolutions_in_integers
 from onnx import TensorProto, external_data_helper, helper, numpy_helper
 from torch import Tensor, nn
 
@@ -141,4 +141,4 @@ def refiner_file(network: nn.Module, examples: Iterable[Sequence[np.ndarray]]) -
         {name: np.moveaxis(values, 3, 1) for name, values in zip(inputs, batch, strict=False)}
         for batch in examples
     )
-    return packed(in_integers(traced(network, inputs, ["alpha"], free), feeds))
+    return packed(convolutions_in_integers(traced(network, inputs, ["alpha"], free), feeds))

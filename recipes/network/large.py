@@ -7,13 +7,17 @@ from pathlib import Path
 import numpy as np
 import sam
 import torch
+from attention import FUSED
 from export import FORMAT_VERSION, packed, traced, without_pretrained
 from fit import SPARE_SCENES
 from foundation import CHANNELS, GRID, REPOSITORY, Backbone, Features
 from head import Head, Whole, fit_head
+from integers import products_in_integers
 from prepare import held_out, training_rows
 
 _SCENES, _WIDTH = 1100, 224
+_UNEVEN = "/layer.8/mlp/fc2/", "/layer.11/mlp/fc2/"
+"""A few of these products' inputs are so large that 8 bits leave nothing of the others."""
 
 
 def prior_file(
@@ -40,7 +44,8 @@ def prior_file(
         {},
         fold=False,
     )
-    return packed(without_pretrained(model, REPOSITORY), 8, popout_format=FORMAT_VERSION, side=side)
+    model = products_in_integers(without_pretrained(model, REPOSITORY), _UNEVEN)
+    return packed(model, 8, popout_format=FORMAT_VERSION, side=side)
 
 
 @torch.no_grad()
@@ -49,6 +54,7 @@ def sam_files() -> dict[str, bytes]:
     model, names = sam.load_sam(), ["fine", "middle", "coarse"]
     image = torch.zeros(1, 3, 512, 512)
     free = dict.fromkeys(["image", *names], (2, 3))
+    model.vision_encoder.backbone.set_attn_implementation(FUSED)
     encoder = traced(sam.Encoder(model), {"image": image}, names, free, fold=False)
     inputs = dict(zip(names, sam.Encoder(model)(image), strict=True)) | {
         "points": torch.zeros(2, 3, 2),
