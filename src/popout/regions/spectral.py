@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import lapack
 
 from popout._jit import kernel
 from popout._types import Floats, Ints
 from popout.graph import Graph, Ranker
+from popout.regions.eigenvectors import smallest_vectors
 
 _RESTART = 1e-3
 """c below. From 1e-2 to 1e-3 it moves no score by more than 0.001."""
-_PANEL = 12
-"""Columns reduced at once. LAPACK's usual 32 suit larger matrices."""
 
 
 def spectral_groups(graph: Graph, counts: Sequence[int]) -> list[Ints]:
@@ -30,19 +28,8 @@ def spectral_groups(graph: Graph, counts: Sequence[int]) -> list[Ints]:
     matrix = graph.matrix(graph.degrees(), 1 - _RESTART)
     matrix *= scale
     matrix *= scale[:, None]
-    vectors = _smallest_vectors(matrix, max(counts))
+    vectors = smallest_vectors(matrix, max(counts))
     return [_assign(vectors[:count]) for count in counts]
-
-
-def _smallest_vectors(matrix: Floats, count: int) -> Floats:
-    """The first eigenvectors as rows: LAPACK's ``syevd``, but transforming only those back."""
-    space = 64 * (len(matrix) + 65)
-    reflectors, diagonal, beside, scales, _ = lapack.ssytrd(
-        matrix, 1, _PANEL * len(matrix), overwrite_a=1
-    )
-    vectors = lapack.sstevd(diagonal, beside)[1][:, :count]
-    vectors[1:] = lapack.sormqr("L", "N", reflectors[1:, :-1], scales, vectors[1:], space)[0]
-    return vectors.T
 
 
 def _assign(vectors: Floats) -> Ints:
