@@ -34,13 +34,20 @@ class Segmentation:
     @lazy
     def pieces(self) -> list[Piece]:
         """The connected parts that are large enough to count as things of their own."""
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(self.inside.view(np.uint8))
-        areas = stats[1:, cv2.CC_STAT_AREA]
+        inside = self.inside.view(np.uint8)
+        labels = cv2.connectedComponents(inside)[1]  # With their boxes it takes ten times as long.
+        outlines = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        outer = {
+            labels[outline[0, 0, 1], outline[0, 0, 0]]: outline
+            for outline in outlines
+            if cv2.contourArea(outline, oriented=True) <= 0
+        }
+        areas = np.bincount(labels[self.inside])[1:]
         largest = areas.max(initial=0)
         smallest = min(largest, max(0.01 * largest, 2e-4 * self.inside.size))
         found = []
         for label in np.flatnonzero(areas >= smallest) + 1:
-            left, top, width, height, _ = stats[label].tolist()
+            left, top, width, height = cv2.boundingRect(outer[label])
             box = Box(left, top, left + width, top + height)
             found.append(Piece(box, self._saliency[box.window] * (labels[box.window] == label)))
         return found

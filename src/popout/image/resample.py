@@ -6,9 +6,11 @@ import math
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from popout._types import Array, Map, Pixels, Size
+from popout._types import Array, Floats, Map, Pixels, Size
+
+_GAP = 4
+"""A picture is halved by plain averaging while it is this many times too large."""
 
 
 def size_of(array: Array) -> Size:
@@ -41,8 +43,33 @@ def resize_finely(
     pixels: Pixels, size: Size, box: tuple[float, float, float, float] | None = None
 ) -> Pixels:
     """Resize a picture, or ``box`` of it, for people to look at: bicubic, weighted by alpha."""
-    image = Image.fromarray(np.ascontiguousarray(pixels))  # Pillow's own copy is much slower.
-    return np.asarray(image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=3.0))
+    edges = np.reshape(box or (0, 0, *size_of(pixels)), (2, 2)).astype(float)
+    translucent = pixels.shape[2:] == (4,)
+    if size_of(pixels) == size and not np.any(edges - [(0, 0), size]):
+        return np.array(pixels)
+    if translucent:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA)
+    while (halved := np.ptp(edges, axis=0) >= np.multiply(size, _GAP)).any():
+        before = size_of(pixels)
+        pixels = cv2.resize(pixels, (before // (1 + halved)).tolist())
+        edges *= np.divide(size_of(pixels), before)
+    # OpenCV's bicubic takes whole pixels and does not average, so a filter first does the rest.
+    lengths = np.ptp(edges, axis=0).round().clip(1, size_of(pixels))
+    starts = (edges.mean(axis=0) - lengths / 2).clip(0, size_of(pixels) - lengths)
+    across, down = map(_bicubic_filter, (lengths / size).clip(min=1), starts % 1)
+    softened = cv2.filter2D(cv2.filter2D(pixels, -1, across[None]), -1, down[:, None])
+    (left, top), (width, height) = starts.astype(int), lengths.astype(int)
+    part = softened[top : top + height, left : left + width]
+    resized = cv2.resize(part, size, interpolation=cv2.INTER_CUBIC)
+    return cv2.cvtColor(resized, cv2.COLOR_mRGBA2RGBA) if translucent else resized
+
+
+def _bicubic_filter(width: float, shift: float) -> Floats:
+    """Keys' kernel, made ``width`` times as wide and moved by a part of a pixel."""
+    reach = math.ceil(2 * width + shift) - 1
+    x = (np.abs(np.arange(-reach, reach + 1) - shift) / width).clip(max=2)
+    weights = np.where(x < 1, (3 * x - 5) * x * x + 2, (1 - x) * (2 - x) ** 2)
+    return np.divide(weights, weights.sum(), dtype=np.float32)
 
 
 def stretch(values: Array) -> Map:
