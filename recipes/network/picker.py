@@ -59,19 +59,26 @@ def _mark(stock: Stock, marks: np.ndarray, depth: np.ndarray) -> None:
         marks |= line.view(bool) & (depth > 0)
 
 
+def _are_several(bits: np.ndarray) -> bool:
+    """Whether the pixels of a subject, which have these bits, belong to more than one thing."""
+    return (np.unpackbits(bits[:, None], 1).sum(0) > 0.12 * len(bits)).sum() > 1
+
+
 def _thing(stock: Stock, instances: np.ndarray, labelled: np.ndarray) -> np.ndarray:
     """A photo with the mask of one thing, which another may partly hide."""
-    if len(labelled) and stock.chance(0.42):
+    if len(labelled) and stock.chance(0.62):
         row = stock.pick(labelled)
         picture, bits = np.array(stock.photos[row]), instances[row]
         picture[..., 3] = 255 * (bits >> stock.random.integers(int(bits.max()).bit_length()) & 1)
         return picture
-    picture = stock.photo()
+    picture = np.array(stock.photos[row := stock.pick(stock.rows)])
+    if _are_several(instances[row, ::4, ::4][picture[::4, ::4, 3] > 127]):
+        return _thing(stock, instances, labelled)
     _, pieces, stats, _ = cv2.connectedComponentsWithStats((picture[..., 3] > 127).view(np.uint8))
     if len(stats) > 2 and np.sort(stats[1:, 4])[-2] > 0.3 * stats[1:, 4].max():
         chosen = stock.pick(1 + np.flatnonzero(stats[1:, 4] > 0.3 * stats[1:, 4].max()))
         picture[..., 3] *= cv2.dilate((pieces == chosen).view(np.uint8), np.ones((3, 3)))
-    if stock.chance(0.25):
+    if stock.chance(0.35):
         own = cv2.cvtColor(picture[:, ::-1], cv2.COLOR_RGBA2mRGBA)
         twin = stock.chance(0.5)  # A crowd of like things is the hard case.
         other = fitted(
@@ -93,7 +100,7 @@ def _exercise(stock: Stock, instances: np.ndarray, labelled: np.ndarray) -> Exer
     left, top, width, height = cv2.boundingRect((picture[..., 3] > 127).view(np.uint8))
     if min(width, height) < 10:
         return _exercise(stock, instances, labelled)
-    boxed = stock.chance(0.42)
+    boxed = stock.chance(0.36)
     room = (
         stock.between(0.08, 0.3)
         if boxed
