@@ -96,9 +96,14 @@ def products_in_integers(model: onnx.ModelProto, spared: Sequence[str]) -> onnx.
 
     for node in graph.node:
         if node.op_type == "MatMul" and (weight := weights.get(node.input[1])):
-            steps = step("Div", step("ReduceMax", step("Abs", weight), "last"), "highest")
-            levels = step("Cast", step("Round", step("Div", weight, steps)), to=TensorProto.INT8)
-            inputs = node.input[0], step("Transpose", levels), step("Reshape", steps, "last")
+            # Each step's result is held until all are done, so none may be as large as the weights.
+            high, low = (
+                step(end, weight, "last", keepdims=0) for end in ("ReduceMax", "ReduceMin")
+            )
+            steps = step("Div", step("Max", high, step("Neg", low)), "highest")
+            zeros = step("Cast", step("Sub", steps, steps), to=TensorProto.INT8)
+            levels = step("QuantizeLinear", weight, steps, zeros, axis=0)
+            inputs = node.input[0], step("Transpose", levels), steps
             step("DynamicQuantizeMatMul", *inputs, domain="com.microsoft")
             nodes[-1].output[0] = node.output[0]
         elif node.output[0] not in weights:
