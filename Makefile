@@ -25,7 +25,7 @@ lint: $(VENV)/.tested
 # The tests on the oldest versions that pyproject.toml allows, which include OpenCV 4.
 oldest:
 	mkdir -p $(VENV)-oldest
-	grep -oE '[a-z0-9-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' | sort -rV \
+	grep -oE '[a-z0-9-]+>=[0-9][0-9a-z.]*' pyproject.toml | sed 's/>=/==/' | sort -rV \
 		| awk -F= '!seen[$$1]++' > $(VENV)-oldest/versions.txt
 	PIP_CONSTRAINT=$(abspath $(VENV))-oldest/versions.txt $(MAKE) VENV=$(VENV)-oldest test
 
