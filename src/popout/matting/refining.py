@@ -74,10 +74,7 @@ def _run(session: Session, rgb: Pixels, rough: Floats, near: Floats) -> Bytes:
 def _unsettled_tiles(alpha: Bytes, size: Size) -> Ints:
     """(N, 2): the top and left, at ``size``, of each tile that is not all clear or all opaque."""
     square = np.ones((3, 3), np.uint8)
-    unsettled = cv2.bitwise_and(
-        cv2.compare(cv2.dilate(alpha, square), 0, cv2.CMP_GT),
-        cv2.compare(cv2.erode(alpha, square), 255, cv2.CMP_LT),
-    )
+    unsettled = (cv2.dilate(alpha, square) > 0) & (cv2.erode(alpha, square) < 255)
     for axis, side in enumerate(size[::-1]):
         starts = np.arange(0, side, _TILE) * alpha.shape[axis] // side
         unsettled = np.maximum.reduceat(unsettled, starts, axis=axis)
