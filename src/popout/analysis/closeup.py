@@ -16,7 +16,7 @@ from popout.detectors import faces
 from popout.detectors.base import Look
 from popout.image import profiles
 from popout.image.resample import fit_area, resize, size_of
-from popout.image.shapes import joined_to, overlap, shrunk
+from popout.image.shapes import grown, joined_to, overlap, shrunk
 
 if TYPE_CHECKING:
     from popout.analysis.state import Analysis
@@ -162,7 +162,7 @@ def _steered(analysis: Analysis, first: Analysis, box: Box, size: Size) -> Look:
     # The second look is of all that stood out, and says little of one thing picked from that.
     known = overlap(analysis.segmentation.inside, first.segmentation.inside) > _SAME
     if selected and not known:
-        return _picked(steered[box.window])
+        return _picked((steered * grown(analysis.segmentation.inside, 2))[box.window])
     if first.empty:
         return Look.of(steered[box.window])
     closer = _closer(first)

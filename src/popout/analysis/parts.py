@@ -22,6 +22,8 @@ _THIN, _NARROW, _NOTCHED = 0.55, 0.75, 0.9
 """Necks between two parts, against the smaller one's thickness."""
 _FOUND = 0.6
 """How much of a thing a click on it must find."""
+_FIRM, _STRAY, _UNLIKELY = 0.75, 0.2, -1.0
+"""The same where shape is no help; and how much of another thing may be over that logit."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -76,6 +78,14 @@ def are_two(first: Part, second: Part) -> bool:
         share(one.region, one.logits > 0) > _FOUND and one.spill(other) < allowed
         for one, other in ((first, second), (second, first))
     )
+
+
+def stands_apart(part: Part, others: Bools) -> bool:
+    """Whether a click finds nearly all of ``part``, and surely next to nothing of ``others``."""
+    # In a view that fits only the part, even a wheel or a boot passes for a thing.
+    logits = part.picker.pick(Prompt((part.middle,), near=part.region | others))
+    found, strays = share(part.region, logits > 0), share(others, logits > _UNLIKELY)
+    return found > _FIRM and strays < _STRAY and not part.is_head
 
 
 def allowed_spill(first: Part, second: Part) -> float:

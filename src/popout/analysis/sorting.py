@@ -15,12 +15,12 @@ import cv2
 import numpy as np
 
 from popout._types import Bools, Floats
-from popout.analysis.parts import SCRAP, Part, alignment, allowed_spill, are_two
+from popout.analysis.parts import SCRAP, Part, alignment, allowed_spill, are_two, stands_apart
 from popout.analysis.picking import PhotoPicker
 from popout.analysis.rows import count_in_row
 from popout.detectors.picking import SURE, Prompt, corners_of
 from popout.image.resample import size_of
-from popout.image.shapes import depth, grown, nearest, share, shrunk
+from popout.image.shapes import depth, grown, joined_to, nearest, share, shrunk
 
 _MOST = 12
 """The parts that are examined for a cut, and the things for loose pieces, largest first."""
@@ -28,6 +28,8 @@ _SMALL = 0.2
 """Against the largest piece: a smaller part is not cut, unless it shows several faces."""
 _GAP = 0.25
 """How far from a thing a loose piece of it may lie, against the root of its area."""
+_EVEN, _STACKED = 0.25, 0.85
+"""Clicks alone cut off no smaller share than the first, nor a part that is so far over the rest."""
 _BLOCK = 0.87
 """Things in a row fill less than this of their boxes. Doors, cushions and panels fill more."""
 
@@ -55,7 +57,31 @@ def _cut(whole: Part) -> list[Part]:
         parts = _contested(whole, [part.logits for part in sides])
         if len(parts) == 2 and are_two(*parts):
             return parts
-    return _people(whole) if len(whole.faces) > 1 else [whole]
+    return _people(whole) if len(whole.faces) > 1 else _by_clicks(whole)
+
+
+def _by_clicks(whole: Part) -> list[Part]:
+    """What a click in its middle finds and what that leaves, if both stand apart."""
+    if (rest := _left_by(whole, whole.logits, SCRAP)) is None:
+        return [whole]
+    parts = _contested(whole, [whole.logits, rest.logits])
+    if len(parts) < 2 or alignment(*parts)[0] > _STACKED:
+        return [whole]
+    firm = (
+        part.area > _EVEN * whole.area and stands_apart(part, whole.region & ~part.region)
+        for part in parts
+    )
+    return parts if all(firm) else [whole]
+
+
+def _left_by(whole: Part, logits: Floats, least: float) -> Part | None:
+    """The thickest piece of ``whole`` that an answer leaves out, if over the ``least`` share."""
+    rest = grown(shrunk(whole.region & (logits <= 0), 2), 2)
+    if not rest.any():
+        return None
+    inward = depth(rest)
+    part = Part(joined_to(rest, inward == inward.max()), whole.picker)
+    return part if part.area > least * whole.area else None
 
 
 def _contested(whole: Part, logits: Sequence[Floats]) -> list[Part]:
@@ -70,7 +96,10 @@ def _contested(whole: Part, logits: Sequence[Floats]) -> list[Part]:
 
 
 def _people(whole: Part) -> list[Part]:
-    """A part for each face. A body is under its face, so distance downwards counts for less."""
+    """A part for each face, and one for any other thing among them.
+
+    A body is under its face, so distance downwards counts for less.
+    """
     middles = np.reshape(whole.faces, (-1, 2, 2)).mean(axis=1)
     width, height = size_of(whole.region)
     rows, columns = np.arange(height)[:, None], np.arange(width)
@@ -82,6 +111,10 @@ def _people(whole: Part) -> list[Part]:
         found = whole.picker.pick(Prompt((places[index], body.middle), others, near=body.region))
         found[face.window] = 2 * SURE
         logits.append(found)
+    if rest := _left_by(whole, np.max(logits, axis=0), _EVEN / len(logits)):
+        *people, other = parts = _contested(whole, [*logits, rest.logits])
+        if not other.faces and all(stands_apart(other, person.region) for person in people):
+            return parts
     return _contested(whole, logits)
 
 

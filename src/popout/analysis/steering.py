@@ -206,7 +206,7 @@ class Steering:
         """Take whole things out of what the method found, and spare those that were included."""
         inside = state.map > self._threshold
         query = _within(query, inside)
-        taken = _covered(list(self._things_at(query)), inside)
+        taken = _covered([*map(self._snapped, self._things_at(query))], inside)
         piece = joined_to(inside, query.drawn)
         takes_all = len(query.places) == 1 and share(inside, taken) > _SAME
         if takes_all and not _is_central(query.drawn, piece):  # It means something stuck to it.

@@ -101,7 +101,7 @@ class NetworkPicker:
         part, marked = logits[view.window], dotted(prompt.include, self.size)[view.window]
         near = grown(part > 0, _GAP)
         if (own := joined_to(near, marked)).any():
-            part[near & ~own] = -SURE
+            np.minimum(-np.abs(part), -1, out=part, where=near & ~own)
         return logits
 
     def _both_ways(self, view: Box, prompt: Prompt, previous: Floats | None = None) -> Floats:
