@@ -17,9 +17,12 @@ def test_a_half_open_slit_is_opened_to_its_tip_but_a_highlight_stays():
     alpha = np.zeros_like(off)
     alpha[10:90, 10:90] = 255
     alpha[75:90, 30:33] = 0
-    found = cleared(alpha, off)
+    in_goods, in_person = cleared(alpha, off), cleared(alpha, off, person=True)
+    alpha[68:90, 30:33] = 0
+    assert np.array_equal(in_goods[69:], alpha[69:])
+    assert in_goods[10:65, 10:90].min() == 255  # It may as well be a highlight on chrome.
     alpha[30:90, 30:33] = 0
-    assert np.array_equal(found, alpha)
+    assert np.array_equal(in_person, alpha)
 
 
 def body_with(mark):

@@ -57,7 +57,7 @@ def matte(
 
     ``part`` is that box in RGB, and ``reduced`` the same at up to ``OUTLINE_AREA``. Threads and
     holes that the map lacks may be found, but no hole where ``solid`` is 1 and no thread where
-    ``allowed`` is 0. The maps may have any size. ``is_person`` is asked only about a doubtful gap.
+    ``allowed`` is 0. The maps may have any size. ``is_person`` is asked only if there is a gap.
     """
     whole = np.zeros(photo.shape[:2], np.uint8)
 

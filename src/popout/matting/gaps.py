@@ -34,8 +34,8 @@ def with_gaps_cleared(
 ) -> Bytes:
     """Open to its tips each run of the backdrop's colour with the subject on both sides.
 
-    ``off`` is how far each pixel is from that colour. A run that is not half open already is
-    opened only in a person: in goods it is more often trim, print or a highlight.
+    ``off`` is how far each pixel is from that colour. In goods, such a run is more often trim, print
+    or a highlight than in a person, so only what lies just beyond an open gap is cleared.
     """
     sides = cv2.morphologyEx(off, cv2.MORPH_CLOSE, _NARROW)
     by_colour = cv2.divide(off, sides, scale=255)
@@ -46,9 +46,11 @@ def with_gaps_cleared(
 
     runs = joined_to(flanked & (by_colour <= _SAME), alpha > 127)
     gaps = joined_to(runs, alpha < _AJAR)
+    if not (runs.any() and is_person()):
+        return cv2.max(opened(alpha, gaps & grown(alpha < _AJAR, _TIP)), to_bytes(solid))
     alpha = cv2.max(opened(alpha, gaps), to_bytes(solid))
     slivers = _slivers(runs & (alpha > 0), (off <= _EXACT) & (sides >= _SIDES), rough < _UNSURE)
-    if not (slivers.any() and is_person()):
+    if not slivers.any():
         return alpha
     fine = cv2.divide(off, cv2.morphologyEx(off, cv2.MORPH_CLOSE, np.ones((3, 3))), scale=255)
     tips = joined_to(slivers | ((fine <= _PARTLY) & grown(slivers, _TIP)), slivers)
