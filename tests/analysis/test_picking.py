@@ -229,3 +229,5 @@ def test_people_who_touch_are_separate_subjects(data):
     faces = [(180, 220), (373, 198), (560, 188)]
     owners = [[k for k, each in enumerate(found) if each.mask[y, x]] for x, y in faces]
     assert len({owner for (owner,) in owners}) == 3
+    (balls,) = (k for k, each in enumerate(found) if each.mask[510, 420])
+    assert [balls] not in owners

@@ -63,3 +63,9 @@ def test_each_puppy_of_a_litter_is_a_subject(data):
     heads = [(70, 340), (240, 320), (420, 310), (560, 350), (720, 330)]
     owners = [[k for k, each in enumerate(found) if each.mask[y, x]] for x, y in heads]
     assert len({owner for (owner,) in owners}) == 5
+
+
+def test_a_click_takes_one_puppy_of_the_litter(data):
+    picked = popout.mask(data / "OSIE" / "images" / "1031.jpg", select=(240, 400))
+    assert picked[320, 240] and picked[480, 240]
+    assert not picked[:, :100].any() and not picked[:, 400:].any()

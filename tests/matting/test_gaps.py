@@ -68,3 +68,10 @@ def test_a_smudge_is_filled_but_a_hole_and_a_soft_outline_stay():
     smudged = alpha.copy()
     smudged[50:60, 50:60] = 120
     assert np.array_equal(without_smudges(smudged), alpha)
+
+
+def test_white_stripes_that_run_out_to_the_backdrop_stay():
+    alpha, off = body_with(lambda off: off)
+    off[200:260][np.arange(60) % 5 < 2] = 0
+    alpha[200:260, 40:42][np.arange(60) % 5 < 2] = 0
+    assert cleared(alpha, off, person=True)[200:260, 42:358].min() == 255

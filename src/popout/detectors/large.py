@@ -17,7 +17,7 @@ from popout.detectors.picking import Picker
 from popout.detectors.ranked_prior import RankedPrior, logit, sigmoid
 from popout.detectors.sam import Seen
 from popout.image.resample import resize, size_of
-from popout.image.shapes import overlap
+from popout.image.shapes import grown, joined_to, overlap
 from popout.inference import DINOV2_BASE, SAM2_TINY, Backbone, Model, Session
 
 # These were tuned on the validation part of DUTS-TR, and on mattes.
@@ -91,4 +91,8 @@ class GuidedLarge(RankedPrior):
         )
         say = float(np.interp(overlap(drawn > 0, second > 0), _AGREEMENT, (0, 0.5)))
         logits = (1 - say) * drawn + say * _SAM * second.clip(-_SAM_SUREST, _SAM_SUREST)
+        outside = joined_to(logits <= 0, look.solid < 1)  # SAM takes plain print for a hole.
+        logits = np.where(
+            (look.solid == 1) & ~grown(outside, 3), np.maximum(logits, _SAM_SUREST), logits
+        )
         return Look(sigmoid(logits), look.solid * (logits > 0))

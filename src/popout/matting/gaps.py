@@ -26,6 +26,8 @@ _UNSURE = 0.99996
 """The map is surer than this of print on a chest, and less sure where two limbs meet."""
 _MOST_SLIVERS, _LONGEST = 6, 0.08
 """More than this are letters or a pattern; one that is longer, against the picture, is a stripe."""
+_PATTERN = 0.25
+"""Where opaque pale lines take this share of the surroundings, they are the cloth's own."""
 _CLEAR, _OPAQUE = 25, 250
 
 
@@ -34,31 +36,49 @@ def with_gaps_cleared(
 ) -> Bytes:
     """Open to its tips each run of the backdrop's colour with the subject on both sides.
 
-    ``off`` is how far each pixel is from that colour. In goods, such a run is more often trim, print
-    or a highlight than in a person, so only what lies just beyond an open gap is cleared.
+    ``off`` is how far each pixel is from that colour. In goods such a run is often trim, print or
+    a highlight, so there only what lies just beyond an open gap is cleared.
     """
-    sides = cv2.morphologyEx(off, cv2.MORPH_CLOSE, _NARROW)
-    by_colour = cv2.divide(off, sides, scale=255)
-    flanked = sides >= _DISTINCT
-
-    def opened(alpha: Bytes, gaps: Bools) -> Bytes:
-        return np.where(grown(gaps, 1) & flanked, np.minimum(alpha, by_colour) * ~gaps, alpha)
-
-    runs = joined_to(flanked & (by_colour <= _SAME), alpha > 127)
-    gaps = joined_to(runs, alpha < _AJAR)
-    if not (runs.any() and is_person()):
-        return cv2.max(opened(alpha, gaps & grown(alpha < _AJAR, _TIP)), to_bytes(solid))
-    alpha = cv2.max(opened(alpha, gaps), to_bytes(solid))
-    slivers = _slivers(runs & (alpha > 0), (off <= _EXACT) & (sides >= _SIDES), rough < _UNSURE)
-    if not slivers.any():
+    flanks = _Flanks(off)
+    pale = to_bytes((flanks.like_backdrop & (alpha >= _OPAQUE)).view(np.uint8))
+    striped = grown(cv2.blur(pale, (25, 25)) > 255 * _PATTERN, 12)
+    runs, ajar = joined_to(flanks.like_backdrop, alpha > 127), alpha < _AJAR
+    if striped.any():
+        runs &= ~joined_to(runs, striped)
+    gaps, person = joined_to(runs, ajar), flanks.like_backdrop.any() and is_person()
+    alpha = flanks.opened(alpha, gaps if person else gaps & grown(ajar, _TIP))
+    alpha = cv2.max(alpha, to_bytes(solid))
+    if not person:
         return alpha
-    fine = cv2.divide(off, cv2.morphologyEx(off, cv2.MORPH_CLOSE, np.ones((3, 3))), scale=255)
-    tips = joined_to(slivers | ((fine <= _PARTLY) & grown(slivers, _TIP)), slivers)
+    slivers = _slivers(runs & (alpha > 0), flanks.exact, rough < _UNSURE)
+    tipped = flanks.with_tips(slivers)
     # Print ends bluntly. A gap tapers, leaves the photo, or is wide and half open, as in a hand.
-    signs = (tips & ~grown(slivers, 1)) | grown(gaps, 1) | shrunk(slivers & (alpha < _OPAQUE), 2)
+    signs = (tipped & ~grown(slivers, 1)) | grown(gaps, 1) | shrunk(slivers & (alpha < _OPAQUE), 2)
     signs[[0, -1]] = True
-    tips = joined_to(tips, signs)
-    return opened(np.where(tips, np.minimum(alpha, fine), alpha), slivers & tips)
+    alpha = flanks.opened(alpha, slivers & joined_to(tipped, signs))
+    tips = flanks.with_tips(flanks.like_backdrop & (alpha < _AJAR))
+    return np.where(tips & ~striped, np.minimum(alpha, flanks.by_colour), alpha)
+
+
+class _Flanks:
+    """Each pixel against what lies on both sides of it, by their distance from the backdrop."""
+
+    def __init__(self, off: Bytes) -> None:
+        self._off, self._sides = off, cv2.morphologyEx(off, cv2.MORPH_CLOSE, _NARROW)
+        self.by_colour = cv2.divide(off, self._sides, scale=255)
+        self.like_backdrop = (self._sides >= _DISTINCT) & (self.by_colour <= _SAME)
+        self.exact = (self._sides >= _SIDES) & (off <= _EXACT)
+
+    def opened(self, alpha: Bytes, gaps: Bools) -> Bytes:
+        """``alpha`` clear in ``gaps``, and as colour says along their sides."""
+        near = grown(gaps, 1) & (self._sides >= _DISTINCT)
+        return np.where(near, np.minimum(alpha, self.by_colour) * ~gaps, alpha)
+
+    def with_tips(self, gaps: Bools) -> Bools:
+        """``gaps``, with the hairlines that they end in."""
+        nearest = cv2.morphologyEx(self._off, cv2.MORPH_CLOSE, np.ones((3, 3)))
+        lines = (cv2.divide(self._off, nearest, scale=255) <= _PARTLY) & (self._sides >= _SIDES)
+        return joined_to(gaps | (lines & grown(gaps, _TIP)), gaps)
 
 
 def _slivers(closed: Bools, exact: Bools, unsure: Bools) -> Bools:
