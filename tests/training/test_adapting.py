@@ -77,6 +77,14 @@ def test_the_cutout_follows_the_adapted_map(model):
     assert iou(popout.cutout(rgb, method=model)[..., 3] > 127, wanted) > 0.85
 
 
+def test_a_small_faint_thing_that_the_head_finds_is_cut_out_whole(model, monkeypatch):
+    wanted = disc((300, 220), radius=14)
+    photo = np.random.default_rng(0).normal(140 - 5 * wanted, 3).astype(np.uint8)
+    logits = cv2.GaussianBlur(np.where(wanted, 4, -8).astype(np.float32), (0, 0), 1)
+    monkeypatch.setattr(Adapted, "infer", lambda *_: [{"logits": logits[None]}])
+    assert iou(popout.mask(photo, method=model), logits > 0) > 0.85
+
+
 def test_a_salient_thing_alone_on_a_plain_backdrop_stays_unwanted(model):
     assert not popout.mask(scene(disc(), subject=(250, 30, 30), noise=0), method=model).any()
 

@@ -16,7 +16,7 @@ from popout.detectors import faces
 from popout.detectors.base import Look
 from popout.image import profiles
 from popout.image.resample import fit_area, resize, size_of
-from popout.image.shapes import grown, joined_to, overlap, shrunk
+from popout.image.shapes import grown, joined_to, overlap
 
 if TYPE_CHECKING:
     from popout.analysis.state import Analysis
@@ -27,8 +27,6 @@ _FAINT = 0.15
 """The chance from which a part is worth having in a close-up."""
 _REACH = 0.03
 """How far outside its map a chosen subject's edge may turn out to lie, as a share of the photo."""
-_RIM = 0.015
-"""How far into a picked thing its edge may turn out to lie, against the root of its area."""
 _SAME = 0.85
 """The overlap from which a selection is just what stood out anyway."""
 
@@ -113,18 +111,6 @@ def _outline(analysis: Analysis) -> CloseUp:
     return CloseUp(Box(0, 0, *size_of(analysis.working)), Look.of(soft))
 
 
-def _picked(saliency: Map) -> Look:
-    """Like ``Look.of``, for a thing that may be small: its doubtful rim is in proportion.
-
-    A picker's doubt is about which parts belong. Left in the map, it would pass for fur.
-    """
-    odds = (saliency / (1.001 - saliency)) ** 3 * math.e
-    saliency = odds / (1 + odds)
-    sure = saliency > 0.6
-    rim = min(5, math.ceil(_RIM * math.sqrt(np.count_nonzero(sure))))
-    return Look(saliency, shrunk(sure, rim).astype(np.float32))
-
-
 def _moved(source: CloseUp, box: Box, size: Size) -> Look:
     """What ``source`` shows of another box, at ``size``."""
     given = np.divide(size_of(source.look.map), source.box.size)
@@ -162,7 +148,7 @@ def _steered(analysis: Analysis, first: Analysis, box: Box, size: Size) -> Look:
     # The second look is of all that stood out, and says little of one thing picked from that.
     known = overlap(analysis.segmentation.inside, first.segmentation.inside) > _SAME
     if selected and not known:
-        return _picked((steered * grown(analysis.segmentation.inside, 2))[box.window])
+        return Look.firm((steered * grown(analysis.segmentation.inside, 2))[box.window])
     if first.empty:
         return Look.of(steered[box.window])
     closer = _closer(first)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import math
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from popout._options import Options
 from popout._threads import one_blas_thread
-from popout._types import Box, Floats, Map, Pixels, Size
+from popout._types import Bools, Box, Floats, Map, Pixels, Size
 from popout.errors import OptionError
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 WORKING_AREA = 160_000
 """The papers' photos, at most 400 a side, are left whole."""
+_RIM = 0.015
+"""How far into a wanted thing its edge may turn out to lie, against the root of its area."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -53,11 +56,23 @@ class Look(NamedTuple):
     @classmethod
     def of(cls, saliency: Map) -> Look:
         """A map with nothing known of what is solid, but that its sure core is."""
-        import cv2
-        import numpy as np
+        return cls(saliency, _core(saliency > 0.99, 5))
 
-        core = cv2.erode((saliency > 0.99).view(np.uint8), np.ones((11, 11)))
-        return cls(saliency, core.astype(np.float32))
+    @classmethod
+    def firm(cls, saliency: Map) -> Look:
+        """A map of what someone asked for, which may be small, or much like its background.
+
+        Its doubt is about which parts belong. Left in the map, that would pass for fur.
+        """
+        odds = (saliency / (1.001 - saliency)) ** 3 * math.e
+        sure = odds > 1.5
+        return cls(odds / (1 + odds), _core(sure, min(5, math.ceil(_RIM * math.sqrt(sure.sum())))))
+
+
+def _core(sure: Bools, rim: int) -> Map:
+    from popout.image.shapes import shrunk
+
+    return shrunk(sure, rim).astype("f4")
 
 
 class Detector(Options):

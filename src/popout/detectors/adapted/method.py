@@ -11,7 +11,7 @@ from popout._options import flag, option
 from popout._types import Map, Pixels
 from popout.detectors.adapted.cues import Frozen, cues
 from popout.detectors.adapted.head import Head
-from popout.detectors.base import Detection
+from popout.detectors.base import Detection, Look
 from popout.detectors.network import Tensors
 from popout.detectors.ranked_prior import RankedPrior, sigmoid
 from popout.image.resample import size_of
@@ -48,6 +48,9 @@ class Adapted(RankedPrior):
             return {"logits": self.head.logits(cues(rgb, outputs))[None]}
 
         return [logits(item["photo"][0]) for item in batch]
+
+    def look_closer(self, rgb: Pixels, saliency: Map) -> Look:
+        return Look.firm(saliency)
 
     def finish(self, rgb: Pixels, outputs: Tensors, prior: Map | None = None) -> Detection:
         logits = cv2.resize(outputs["logits"][0], size_of(rgb))
