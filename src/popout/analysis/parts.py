@@ -59,8 +59,13 @@ class Part:
 
     @lazy
     def logits(self) -> Floats:
-        """What a click in its middle finds, in a view that fits it."""
-        return self.picker.pick(Prompt((self.middle,), near=self.region))
+        """What a click in its middle finds, in a view that fits it; and one beside any label."""
+        found = self.picker.pick(Prompt((self.middle,), near=self.region))
+        rest = self.region & (found <= 0)
+        if not rest.any() or (grown(found > 0, 2) & ~self.region).any():
+            return found
+        beside = Part(rest, self.picker).middle
+        return self.picker.pick(Prompt((self.middle, beside), near=self.region))
 
     def spill(self, other: Part) -> float:
         """How much of the near side of ``other`` a click on this takes too."""

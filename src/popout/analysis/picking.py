@@ -10,16 +10,20 @@ from popout._threads import lazy
 from popout._types import Box, Floats, Pixels, Size
 from popout.analysis import marks
 from popout.analysis.hints import Hint
+from popout.analysis.rows import boxes_in_row, stands_in_row
 from popout.analysis.steering import Query, places_of
 from popout.analysis.working import WorkingCopy, working_copy
 from popout.detectors import Detection, Detector
 from popout.detectors.faces import find_faces
-from popout.detectors.picking import Picker, Prompt, box_of, dotted, pixels_at
+from popout.detectors.picking import Picker, Prompt, box_of, corners_of, dotted, pixels_at
 from popout.image.read import Source
 from popout.image.resample import size_of
+from popout.image.shapes import joined_to
 
 CLEAR_FACE = 0.75
 """The score from which a face is taken for a person."""
+_WIDER = 1.3
+"""An answer that is this many times as wide as one thing of a row holds more than one."""
 _FRAME = 0.03
 """A point on a frame this narrow, against the picture within, means the picture beside it."""
 
@@ -35,7 +39,7 @@ class PhotoPicker:
     detection: Detection
 
     def pick(self, prompt: Prompt, previous: Floats | None = None) -> Floats:
-        """See :class:`Picker`. A click never stands for more than one person."""
+        """See :class:`Picker`. A click stands for only one person, or one thing of a row."""
         found = self._picker.pick(prompt, previous)
         places = prompt.extent()
         if len(places) != 1 or previous is not None:
@@ -43,11 +47,25 @@ class PhotoPicker:
         faces = np.reshape(self.faces, (-1, 2, 2)).mean(axis=1) / self.content.size
         faces = faces[found[pixels_at(faces, self.content.size)] > 0]
         if len(faces) < 2:
-            return found
+            return found if prompt.near is not None else self._one_of_row(prompt, found)
         # A body is under its face, so distance downwards counts for less.
         own = np.hypot(*((faces - places) * self.content.size * (1, 0.5)).T).argmin()
         others = tuple(np.delete(faces, own, axis=0)[:, None])
         return self._picker.pick(prompt._replace(exclude=prompt.exclude + others))
+
+    def _one_of_row(self, click: Prompt, found: Floats) -> Floats:
+        """``found``, unless it takes in the like things beside the one that was clicked."""
+        place, size = click.extent(), self.content.size
+        piece = joined_to(self.detection.map > 0.5, dotted((place,), size))
+        if not (self.detection.probability and piece.any() and found.max() > 0):
+            return found
+        width = np.ptp(corners_of(found > 0)[:, 0])
+        for box in boxes_in_row(self.rgb, piece):
+            (left, top), (right, bottom) = box
+            if left <= place[0, 0] < right and width > _WIDER * (right - left):
+                own = self._picker.pick(click._replace(box=box))
+                return own if stands_in_row(own > 0, (bottom - top) * size[1]) else found
+        return found
 
     @lazy
     def rgb(self) -> Pixels:

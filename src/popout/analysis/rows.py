@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
+
 import cv2
 import numpy as np
 
-from popout._types import Bools, Pixels
+from popout._types import Bools, Floats, Pixels
+from popout.detectors.picking import corners_of
 from popout.image.resample import resize
 
 _HEIGHT = 32
@@ -13,6 +16,21 @@ _NARROWEST, _WIDEST = 10, 40
 """One thing's width, at that height. Finer repeats are a pattern, such as stripes or keys."""
 _LIKE, _SWING = 0.2, 0.4
 """The correlation at some repeat, and how far it must have risen since it was lowest."""
+_BLOCK = 0.87
+"""Things in a row fill less than this of their boxes. Doors, cushions and panels fill more."""
+
+
+def boxes_in_row(rgb: Pixels, region: Bools) -> list[Floats]:
+    """The corners of an equal share of ``region`` for each of its things; none if it is no row."""
+    (left, top), (right, bottom) = corners_of(region)
+    edges = itertools.pairwise(np.linspace(left, right, count_in_row(rgb, region) + 1))
+    return [np.array([[start, top], [stop, bottom]]) for start, stop in edges]
+
+
+def stands_in_row(found: Bools, height: float) -> bool:
+    """Whether what such a box picked is a thing, in a row of this ``height``."""
+    _, _, across, down = cv2.boundingRect(found.view(np.uint8))
+    return 0 < int(found.sum()) <= _BLOCK * across * down and down >= 0.7 * height
 
 
 def count_in_row(rgb: Pixels, region: Bools) -> int:

@@ -17,8 +17,8 @@ import numpy as np
 from popout._types import Bools, Floats
 from popout.analysis.parts import SCRAP, Part, alignment, allowed_spill, are_two, stands_apart
 from popout.analysis.picking import PhotoPicker
-from popout.analysis.rows import count_in_row
-from popout.detectors.picking import SURE, Prompt, corners_of
+from popout.analysis.rows import boxes_in_row, stands_in_row
+from popout.detectors.picking import SURE, Prompt
 from popout.image.resample import size_of
 from popout.image.shapes import depth, grown, joined_to, nearest, share, shrunk
 
@@ -30,8 +30,8 @@ _GAP = 0.25
 """How far from a thing a loose piece of it may lie, against the root of its area."""
 _EVEN, _STACKED = 0.25, 0.85
 """Clicks alone cut off no smaller share than the first, nor a part that is so far over the rest."""
-_BLOCK = 0.87
-"""Things in a row fill less than this of their boxes. Doors, cushions and panels fill more."""
+_BYSTANDING = 0.35
+"""Among people, a thing with less than this of a person's area is a part of one."""
 
 
 def sort_out(pieces: Sequence[Bools], picker: PhotoPicker) -> list[Bools]:
@@ -111,31 +111,27 @@ def _people(whole: Part) -> list[Part]:
         found = whole.picker.pick(Prompt((places[index], body.middle), others, near=body.region))
         found[face.window] = 2 * SURE
         logits.append(found)
-    if rest := _left_by(whole, np.max(logits, axis=0), _EVEN / len(logits)):
+    if rest := _left_by(whole, np.max(logits, axis=0), SCRAP / len(logits)):
         *people, other = parts = _contested(whole, [*logits, rest.logits])
-        if not other.faces and all(stands_apart(other, person.region) for person in people):
+        large = other.area > _BYSTANDING * (whole.area - other.area) / len(logits)
+        if (
+            large
+            and not other.faces
+            and all(stands_apart(other, person.region) for person in people)
+        ):
             return parts
     return _contested(whole, logits)
 
 
 def _row(whole: Part) -> list[Part]:
     """The things of a row of like ones, if that is what it is."""
-    if not (count := count_in_row(whole.picker.rgb, whole.region)):
-        return []
-    (left, top), (right, bottom) = corners_of(whole.region)
-    edges = itertools.pairwise(np.linspace(left, right, count + 1))
-    boxes = [np.array([[start, top], [stop, bottom]]) for start, stop in edges]
+    boxes = boxes_in_row(whole.picker.rgb, whole.region)
     logits = [whole.picker.pick(Prompt(box=box)) for box in boxes]
-    for found in (own > 0 for own in logits):
-        if not found.any():
-            return []
-        _, _, width, height = cv2.boundingRect(found.view(np.uint8))
-        if np.count_nonzero(found) > _BLOCK * width * height or height < 0.7 * np.ptp(
-            whole.bulk[:, 1]
-        ):
-            return []
+    height = int(np.ptp(whole.bulk[:, 1]))
+    if not boxes or not all(stands_in_row(own > 0, height) for own in logits):
+        return []
     parts = _contested(whole, logits)
-    return parts if len(parts) == count else []
+    return parts if len(parts) == len(boxes) else []
 
 
 def _halves(whole: Part) -> Iterator[Bools]:
@@ -175,12 +171,10 @@ def _belongs(small: Part, large: Part) -> bool:
     def within(reach: int) -> bool:
         return bool((grown(large.region, reach) & small.region).any())
 
-    if (
-        (small.faces and large.faces)
-        or within(1)
-        or not within(round(_GAP * math.sqrt(large.area)))
-    ):
+    if (small.faces and large.faces) or not within(round(_GAP * math.sqrt(large.area))):
         return False
+    if within(1):  # An arm may have gone to the wrong side of one cut, and come off in the next.
+        return small.area < _EVEN * large.area and not allowed_spill(small, large)
     if small.area < SCRAP * large.area:
         if share(small.region, large.logits > 0) > 0.4:
             return True
