@@ -37,7 +37,7 @@ def test_doubt_is_the_expected_error_away_from_the_outline(seed):
 
 
 def test_it_finds_the_subject_by_itself(cup):
-    found = chooser.opinion(cup, cup.shape[1::-1], "cpu", 1)
+    found = cv2.resize(chooser.opinion(cup, "cpu", 1), cup.shape[1::-1])
     assert iou(found > 0, popout.mask(cup, method="quick")) > 0.85
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from popout._types import Floats, Pixels, Size
+from popout._types import Floats, Pixels
 from popout.detectors.network import planes
 from popout.detectors.ranked_prior import sigmoid
 from popout.image.resample import resize, size_of
@@ -33,9 +33,9 @@ def suits(rgb: Pixels) -> bool:
     return max(size_of(rgb)) <= _LONGEST * min(size_of(rgb))
 
 
-def opinion(rgb: Pixels, size: Size, device: str, threads: int) -> Floats:
-    """Its logits for the picture, at ``size``."""
+def opinion(rgb: Pixels, device: str, threads: int) -> Floats:
+    """Its logits for the picture, as a square."""
     session = _MODEL.session(device, threads)
     side = int(session.metadata["side"])
     found = session.run({"image": planes(rgb, (side, side))}, ["logits"])
-    return cv2.resize(found["logits"][0, 0], size)
+    return found["logits"][0, 0]

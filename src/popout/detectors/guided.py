@@ -17,7 +17,7 @@ import cv2
 import numpy as np
 from pydantic import InstanceOf
 
-from popout._cores import map_threads
+from popout._cores import map_threads, together
 from popout._options import flag, number, option
 from popout._types import Floats, Map, Pixels, Size
 from popout.detectors import chooser
@@ -78,8 +78,7 @@ class Guided(RankedPrior):
     def finish(self, rgb: Pixels, outputs: Tensors, prior: Map | None = None) -> Detection:
         own = outputs["logits"][0, 0]
         if self._may_ask(rgb) and own.max() > 0 and chooser.doubt(own) > _DOUBTFUL:
-            other = chooser.opinion(rgb, size_of(own), self.device, self.threads)
-            outputs = outputs | {"logits": (_OWN * own + _OTHER * other)[None, None]}
+            outputs = outputs | {"logits": _joined(own, self._opinion(rgb))[None, None]}
         return super().finish(rgb, outputs, prior)
 
     def _may_ask(self, rgb: Pixels) -> bool:
@@ -98,9 +97,11 @@ class Guided(RankedPrior):
 
     def _with_opinion(self, image: Floats, rgb: Pixels) -> dict[str, Floats]:
         """Like :meth:`both_ways`, with DINOv2-S in the place of the mirror image."""
-        found = self._maps(image)
-        other = chooser.opinion(rgb, size_of(found["logits"]), self.device, self.threads)
-        return found | {"logits": _OWN * found["logits"] + _OTHER * other}
+        other, found = together(lambda: self._opinion(rgb), lambda: self._maps(image))
+        return found | {"logits": _joined(found["logits"], other)}
+
+    def _opinion(self, rgb: Pixels) -> Floats:
+        return chooser.opinion(rgb, self.device, self.threads)
 
     def _maps(self, image: Floats) -> dict[str, Floats]:
         names = [name for name in ("logits", "solid") if name in self.session.outputs]
@@ -147,6 +148,10 @@ class Quick(Network):
     @property
     def working_area(self) -> int:
         return WORKING_AREA // 3
+
+
+def _joined(own: Floats, other: Floats) -> Floats:
+    return _OWN * own + _OTHER * cv2.resize(other, size_of(own))
 
 
 def unit_features(features: Floats) -> Floats:
