@@ -7,7 +7,7 @@ from PIL import Image
 import popout
 from tests.scenes import iou
 
-FLOORS = {"guided": 0.88, "network": 0.875, "quick": 0.755, "ranking": 0.5, "mr": 0.5, "mil": 0.5}
+FLOORS = {"guided": 0.91, "network": 0.91, "quick": 0.81, "ranking": 0.5, "mr": 0.5, "mil": 0.5}
 """Mean IoU of the mask, about 0.015 under what each method scores."""
 
 
