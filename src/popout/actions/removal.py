@@ -12,9 +12,10 @@ from popout._threads import one_blas_thread
 from popout._types import Bools, Box, Size
 from popout.analysis import Analysis, Hint, marks
 from popout.analysis.marks import Mark
-from popout.analysis.picking import CLEAR_FACE, query
+from popout.analysis.picking import query
 from popout.analysis.steering import without_scraps
 from popout.analysis.things import things
+from popout.detectors.faces import SURE
 from popout.errors import OptionError
 from popout.image.resample import resize, size_of
 from popout.image.shapes import grown, joined_to, share
@@ -77,7 +78,7 @@ def _people(analysis: Analysis, unwanted: Bools) -> Bools:
     people = np.zeros_like(unwanted)
     if analysis.hints or analysis.options.saliency is not None:
         return people
-    for face in [face for face in analysis.faces if face.score >= CLEAR_FACE][:8]:
+    for face in [face for face in analysis.faces if face.score >= SURE][:8]:
         drawn = marks.draw("remove", [face.box], analysis.size, size_of(people))
         if share(drawn, unwanted) < 0.3:
             middle = np.reshape(face.box, (2, 2)).mean(axis=0)

@@ -53,10 +53,9 @@ def subject_matte(analysis: Analysis) -> matting.Matte:
     else:
         look = _closer(analysis, box, rgb).look
     if analysis.hints or analysis.options.saliency is not None:  # Someone said what the subject is.
-        reach = 2 * math.ceil(_REACH * math.sqrt(inside.size)) + 1
-        near = cv2.dilate(inside.view(np.uint8), np.ones((reach, reach)))
+        near = grown(inside, math.ceil(_REACH * math.sqrt(inside.size)))
         if analysis.hints:  # A hint leaves exactly 0 on what it rules out.
-            near[(analysis.working_map == 0) & (first.working_map > 0)] = 0
+            near[(analysis.working_map == 0) & (first.working_map > 0)] = False
         allowed = near[box.window].astype(np.float32)
     device = analysis.options.device or "cpu"
     is_person = functools.partial(_is_person, analysis)

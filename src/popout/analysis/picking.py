@@ -14,14 +14,12 @@ from popout.analysis.rows import boxes_in_row, stands_in_row
 from popout.analysis.steering import Query, places_of
 from popout.analysis.working import WorkingCopy, working_copy
 from popout.detectors import Detection, Detector
-from popout.detectors.faces import find_faces
+from popout.detectors.faces import SURE, find_faces
 from popout.detectors.picking import Picker, Prompt, box_of, corners_of, dotted, pixels_at
 from popout.image.read import Source
 from popout.image.resample import size_of
 from popout.image.shapes import joined_to
 
-CLEAR_FACE = 0.75
-"""The score from which a face is taken for a person."""
 _WIDER = 1.3
 """An answer that is this many times as wide as one thing of a row holds more than one."""
 _FRAME = 0.03
@@ -55,9 +53,11 @@ class PhotoPicker:
 
     def _one_of_row(self, click: Prompt, found: Floats) -> Floats:
         """``found``, unless it takes in the like things beside the one that was clicked."""
+        if not (self.detection.probability and found.max() > 0):
+            return found
         place, size = click.extent(), self.content.size
         piece = joined_to(self.detection.map > 0.5, dotted((place,), size))
-        if not (self.detection.probability and piece.any() and found.max() > 0):
+        if not piece.any():
             return found
         width = np.ptp(corners_of(found > 0)[:, 0])
         for box in boxes_in_row(self.rgb, piece):
@@ -76,7 +76,7 @@ class PhotoPicker:
     def faces(self) -> list[Box]:
         """The clear faces, on the detection's pixels."""
         found = find_faces(self.rgb, self.content.size)
-        return [face.box for face in found if face.score >= CLEAR_FACE]
+        return [face.box for face in found if face.score >= SURE]
 
     @lazy
     def _picker(self) -> Picker:
